@@ -1,0 +1,1 @@
+"""From token ids to vectors, and the cache that keeps them."""

@@ -1,0 +1,89 @@
+"""What every tokenizer shares: windows, padding, and tokenizing a whole corpus."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mltc_tf.runtime import tf
+
+_TEXTS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    token_ids: list[np.ndarray]  # per text, its windows end to end
+    truncated: int  # texts that did not fit
+
+
+class Tokenizer(ABC):
+    """Strings to padded token ids, in TensorFlow ops, so it also runs in `tf.data` and exports.
+
+    A text becomes up to `max_windows` windows, `[CLS] pieces [SEP]`, laid end to end. Every
+    window but the last is exactly `max_length` long. An empty text is `[CLS] [SEP]`.
+    """
+
+    start_id: int
+    end_id: int
+
+    def __init__(self, max_length: int, max_windows: int) -> None:
+        self.max_length = max_length
+        self.capacity = (max_length - 2) * max_windows
+
+    @abstractmethod
+    def pieces(self, texts: tf.Tensor) -> tf.RaggedTensor:
+        """All of each text's int32 ids, without markers."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Writes the files that `load_tokenizer` reads."""
+
+    def __call__(self, texts: tf.Tensor) -> dict[str, tf.Tensor]:
+        return self.frame(self.pieces(tf.convert_to_tensor(texts, tf.string)))
+
+    def frame(self, pieces: tf.RaggedTensor) -> dict[str, tf.Tensor]:
+        """Returns `token_ids` and `mask`, each texts x positions and padded on the right."""
+        per_window = self.max_length - 2
+        kept = pieces[:, : self.capacity]
+        counts = tf.cast(kept.row_lengths(), tf.int32)[:, None]
+        lengths = counts + 2 * tf.maximum(1, (counts + per_window - 1) // per_window)
+        position = tf.range(tf.maximum(tf.reduce_max(lengths), 2))
+        window, slot = position // self.max_length, position % self.max_length
+        # The padding gives the markers' positions something to point at.
+        padded = tf.pad(kept.to_tensor(), [[0, 0], [1, 2]])
+        ids = tf.gather(padded, window * per_window + slot, axis=1)
+        ids = tf.where(slot == 0, self.start_id, ids)
+        ids = tf.where((slot == self.max_length - 1) | (position == lengths - 1), self.end_id, ids)
+        mask = position < lengths
+        return {"token_ids": tf.where(mask, ids, 0), "mask": mask}
+
+    def tokenize(self, texts: Sequence[str]) -> Tokenized:
+        chunks = [
+            [tensor.numpy() for tensor in self._traced(as_tensor(texts[at : at + _TEXTS_AT_ONCE]))]
+            for at in range(0, len(texts), _TEXTS_AT_ONCE)
+        ]
+        token_ids = chain.from_iterable(np.split(ids, ends[:-1]) for ids, ends, _ in chunks)
+        return Tokenized(list(token_ids), sum(int(truncated) for *_, truncated in chunks))
+
+    @cached_property
+    def _traced(self) -> Any:
+        def unpadded(texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+            pieces = self.pieces(texts)
+            framed = self.frame(pieces)
+            return (
+                tf.boolean_mask(framed["token_ids"], framed["mask"]),
+                tf.cumsum(tf.math.count_nonzero(framed["mask"], axis=1)),
+                tf.math.count_nonzero(pieces.row_lengths() > self.capacity),
+            )
+
+        signature = [tf.TensorSpec([None], tf.string)]
+        return tf.function(unpadded, input_signature=signature, autograph=False)
+
+
+def as_tensor(texts: Sequence[str]) -> tf.Tensor:
+    return tf.constant([text.encode("utf-8", "replace") for text in texts], tf.string)
