@@ -1,0 +1,62 @@
+"""MAGNET above the encoder: a BiLSTM reads the text, a graph makes one classifier per label."""
+
+import warnings
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from magnet_tf.label_graph import LabelGraph
+from magnet_tf.presets import MagnetOptions
+from mltc_tf.network import Head, LabelFacts
+
+
+class MagnetHead(Head):
+    options: MagnetOptions
+
+    def __init__(self, options: MagnetOptions, label_count: int, label_width: int) -> None:
+        super().__init__(options, label_count, label_width)
+        lstm = keras.layers.LSTM(
+            options.hidden_size, return_sequences=options.pooling != "final", name="lstm"
+        )
+        self.reader = keras.layers.Bidirectional(lstm, name="reader")
+        self.dropout = keras.layers.Dropout(options.dropout, name="dropout")
+        self.graph = LabelGraph(options, label_count, label_width, 2 * options.hidden_size)
+        if options.pooling == "attention":
+            self.query = keras.layers.Dense(2 * options.hidden_size, name="query")
+
+    def build(self, states_shape: tuple[int | None, ...]) -> None:
+        self.reader.build(states_shape)
+        self.graph.build()
+        if self.options.pooling == "attention":
+            self.query.build((None, 2 * self.options.hidden_size))
+        if self.options.label_bias:
+            self.bias = self.add_weight((self.label_count,), "zeros", autocast=False, name="bias")
+
+    def start_from(self, facts: LabelFacts) -> None:
+        self.graph.start_from(facts.vectors, facts.marks)
+        if self.options.label_bias:
+            self.bias.assign(facts.log_odds())
+
+    def call(self, states: Any, present: Any, training: bool = False) -> Any:
+        classifiers = ops.cast(self.graph.node_features()[-1], "float32")  # labels x 2 hidden
+        with warnings.catch_warnings():
+            # Keras warns that final states carry no mask onwards. They need none.
+            warnings.filterwarnings("ignore", ".*does not support masking")
+            text = self.reader(states, mask=present, training=training)  # Eq. 10-12
+        if self.options.pooling == "max":
+            text = ops.max(ops.where(present[:, :, None], text, -1), axis=1)  # LSTMs stay above -1
+        text = ops.cast(self.dropout(text, training=training), "float32")
+        logits = ops.matmul(text, ops.transpose(classifiers))  # Eq. 13
+        if self.options.pooling == "attention":  # logits: texts x tokens x labels
+            queries = ops.cast(self.query(classifiers), "float32")
+            focus = ops.where(present[:, :, None], ops.matmul(text, ops.transpose(queries)), -1e9)
+            logits = ops.sum(ops.softmax(focus, axis=1) * logits, axis=1)
+        return logits + self.bias if self.options.label_bias else logits
+
+    def label_vectors(self) -> np.ndarray:
+        return np.asarray(self.graph.node_features()[-1], np.float32)
+
+    def label_matrices(self) -> dict[str, np.ndarray]:
+        return self.graph.matrices()

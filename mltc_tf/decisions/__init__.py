@@ -1,0 +1,1 @@
+"""From scores to labels, and how good those are."""

@@ -1,0 +1,34 @@
+"""Label-by-label heat maps."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import font_manager, rc_context
+from matplotlib.figure import Figure
+
+# Matplotlib's own font has no Chinese, Japanese or Korean; these fill in where installed.
+_WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "PingFang SC", "Arial Unicode MS")
+_LONGEST_NAME = 28
+
+
+def heat_map_png(matrix: np.ndarray, labels: Sequence[str], title: str) -> bytes:
+    names = [x if len(x) <= _LONGEST_NAME else x[: _LONGEST_NAME - 1] + "…" for x in labels]
+    fonts = ["DejaVu Sans", *(f for f in _WIDE_FONTS if f in font_manager.get_font_names())]
+    side = max(5.0, 0.14 * len(names) + 2)
+    limit = float(np.abs(matrix).max()) or 1.0
+    png = io.BytesIO()
+    # A label such as "$5-$10" is text, not a formula.
+    style = {"text.parse_math": False, "font.family": fonts, "font.size": 8}
+    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((side + 1, side), layout="tight")
+        axes = figure.subplots()
+        image = axes.imshow(matrix, cmap="RdBu_r", vmin=-limit, vmax=limit)
+        axes.set_xticks(range(len(names)), names, rotation=90)
+        axes.set_yticks(range(len(names)), names)
+        axes.set_title(title, fontsize=11)
+        figure.colorbar(image, shrink=0.7)
+        figure.savefig(png, format="png", dpi=100)
+    return png.getvalue()

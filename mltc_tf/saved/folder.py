@@ -1,0 +1,72 @@
+"""Saving and loading. A folder holds JSON, a vocabulary and safetensors: nothing that runs."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+from safetensors.numpy import load_file, save_file
+
+from mltc_tf.architecture import find_architecture
+from mltc_tf.decisions.rule import DecisionRule
+from mltc_tf.encoder.choice import load_encoder
+from mltc_tf.errors import InputError
+from mltc_tf.files.atomic import staged
+from mltc_tf.files.json_files import write_json
+from mltc_tf.network import Network
+from mltc_tf.runtime import precision_policy
+from mltc_tf.saved.manifest import MANIFEST, Manifest, checksum, damaged, find_model, read_manifest
+from mltc_tf.saved.model import TrainedModel
+
+_HEAD, _ENCODER = "head.safetensors", "encoder"
+
+
+def save_model(model: TrainedModel, folder: Path) -> None:
+    """Replaces an earlier model at `folder`, and nothing else."""
+    _require_replaceable(folder)
+    with staged(folder) as draft:
+        (draft / _ENCODER).mkdir(parents=True)
+        model.network.encoder.save(draft / _ENCODER)
+        save_file({w.path: w.numpy() for w in model.network.head.weights}, draft / _HEAD)
+        files = sorted(path for path in draft.rglob("*") if path.is_file())
+        manifest = Manifest(
+            architecture=model.architecture,
+            labels=model.labels,
+            label_width=model.network.head.label_width,
+            decision=dataclasses.asdict(model.rule),
+            options=dataclasses.asdict(model.options),
+            files={path.relative_to(draft).as_posix(): checksum(path) for path in files},
+        )
+        write_json(draft / MANIFEST, dataclasses.asdict(manifest))
+        for path in files:  # safetensors makes its files private, whatever the umask says
+            shutil.copymode(draft / MANIFEST, path)
+
+
+def load_model(path: Path) -> TrainedModel:
+    """In float32, whatever it was trained in."""
+    folder = find_model(path)
+    manifest = read_manifest(folder)
+    architecture = find_architecture(manifest.architecture)
+    try:
+        options = architecture.options_type(**manifest.options)
+        rule = DecisionRule(**manifest.decision)
+        with precision_policy("float32"):
+            head = architecture.head_type()(options, len(manifest.labels), manifest.label_width)
+            network = Network(load_encoder(folder / _ENCODER, options), head)
+        stored = load_file(folder / _HEAD)
+        for weight in head.weights:
+            weight.assign(stored[weight.path])
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(folder / MANIFEST, f"or from a newer release: {error}") from None
+    return TrainedModel(
+        architecture=architecture.name,
+        options=options,
+        labels=manifest.labels,
+        network=network,
+        rule=rule,
+    )
+
+
+def _require_replaceable(folder: Path) -> None:
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if names and (MANIFEST not in names or names - {MANIFEST, _HEAD, _ENCODER, ".DS_Store"}):
+        raise InputError(f"{folder} holds files that are not a model's. Save to a new folder.")

@@ -1,0 +1,65 @@
+"""`model.json`: what a model folder holds. Checking it needs no TensorFlow."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mltc_tf.errors import InputError
+from mltc_tf.files.json_files import read_json
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+MODEL_IN_RUN = "model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    format_version: int = FORMAT_VERSION
+    architecture: str
+    labels: list[str]
+    label_width: int
+    decision: dict[str, Any]
+    options: dict[str, Any]
+    files: dict[str, str]  # path in the folder -> SHA-256
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find_model(path: Path) -> Path:
+    """`path` may be a model folder or the run that holds one."""
+    for folder in (path, path / MODEL_IN_RUN):
+        if (folder / MANIFEST).is_file():
+            return folder
+    raise InputError(
+        f"{path} holds no {MANIFEST} and no {MODEL_IN_RUN}/{MANIFEST}. "
+        "Give the folder of a finished run or of a saved model."
+    )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Also checks every file that it lists."""
+    fields = read_json(folder / MANIFEST)
+    try:
+        if fields["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder / MANIFEST} has format version {fields['format_version']}, and this "
+                f"release reads up to {FORMAT_VERSION}. Upgrade mltc-tf."
+            )
+        manifest = Manifest(**fields)
+        files = dict(manifest.files)
+    except (KeyError, TypeError) as error:
+        raise damaged(folder / MANIFEST, error) from None
+    for name, expected in files.items():
+        if not (folder / name).is_file():
+            raise damaged(folder / name, "it is missing")
+        if checksum(folder / name) != expected:
+            raise damaged(folder / name, "its checksum has changed")
+    return manifest
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(f"{path} is damaged ({cause}). Copy the model folder again, or retrain.")

@@ -1,0 +1,1 @@
+"""The one trainer, and the record that a run leaves."""
