@@ -1,0 +1,1 @@
+"""Measurements, and their results as JSON. Run them from a checkout."""
