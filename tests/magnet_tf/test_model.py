@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from magnet_tf.label_graph import cooccurrence
+from magnet_tf.presets import MAGNET
+from mltc_tf.network import LabelFacts
+from mltc_tf.runtime import keras, tf
+
+MARKS = csr_array(np.array([[1, 1, 0], [1, 0, 0], [1, 1, 0], [1, 0, 1]], np.float32))
+RANDOM = np.random.default_rng(0)
+STATES = RANDOM.normal(size=(4, 6, 8)).astype(np.float32)
+MASK = np.arange(6) < np.array([[6], [2], [4], [3]])
+
+
+def head_for(preset, **overrides):
+    keras.utils.set_random_seed(0)
+    head = MAGNET.head_type()(MAGNET.options(preset, hidden_size=5, **overrides), 3, 8)
+    head.build((None, None, 8))
+    head.start_from(LabelFacts(MARKS, STATES[0, :3]))
+    return head
+
+
+def test_cooccurrence_is_equation_15():
+    np.testing.assert_allclose(cooccurrence(MARKS), [[1, 0.5, 0.25], [1, 1, 0], [1, 0, 1]])
+
+
+def test_the_three_starts_of_the_adjacency():
+    def start(name):
+        return head_for("paper", adjacency=name).label_matrices()["adjacency"]
+
+    np.testing.assert_array_equal(start("identity"), np.eye(3))
+    np.testing.assert_allclose(start("cooccurrence"), cooccurrence(MARKS))
+    assert -1 <= start("xavier").min() < 0 < start("xavier").max() <= 1  # sqrt(6 / (3 + 3))
+
+
+@pytest.mark.parametrize("graph", ["gat", "gcn"])
+@pytest.mark.parametrize("start", ["identity", "xavier", "cooccurrence"])
+def test_the_adjacency_gets_a_gradient_off_its_diagonal(graph, start):
+    head = head_for("paper", graph=graph, adjacency=start)
+    with tf.GradientTape() as tape:
+        loss = head.text_losses(MARKS.toarray(), head(STATES, MASK))
+    gradient = tape.gradient(loss, head.graph.adjacency).numpy()
+    assert np.isfinite(gradient).all()
+    assert abs(gradient[~np.eye(3, dtype=bool)]).max() > 1e-4
+
+
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_padding_and_batch_companions_do_not_change_a_score(preset):
+    head = head_for(preset)
+    together = head(STATES, MASK).numpy()
+    assert together.std(axis=0).min() > 1e-4
+    for row, length in enumerate(MASK.sum(axis=1)):
+        alone = head(STATES[row : row + 1, :length], MASK[row : row + 1, :length])
+        np.testing.assert_allclose(alone[0], together[row], atol=1e-5)
+
+
+def test_the_paper_preset_has_the_published_settings():
+    options = MAGNET.options(MAGNET.default_preset("toxic"), "toxic")
+    assert (options.vocab_size, options.hidden_size, options.heads) == (50_000, 200, 8)
+    assert (options.learning_rate, options.batch_size) == (1e-3, 250)
+    assert (options.dropout, options.clip_norm, options.threshold) == (0.5, 10, 0.5)
+    assert MAGNET.options("paper", "toxic", heads=2).heads == 2
+    assert MAGNET.default_preset("sample") == "fast"
