@@ -13,17 +13,27 @@ setup(
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11",
-    packages=[*find_packages(include=["mltc_tf*", "magnet_tf*"]), CARDS, *CARD_PACKAGES],
+    packages=[
+        *find_packages(include=["mltc_tf*", "magnet_tf*", "hgcn_tf*"]),
+        CARDS,
+        *CARD_PACKAGES,
+    ],
     package_dir={CARDS: "datasets"},
-    package_data={"": ["py.typed", "*.toml", "*.jsonl"]},
+    package_data={"": ["py.typed", "*.toml", "*.jsonl"], "mltc_tf": ["templates/*"]},
     install_requires=[
         "absl-py>=2.1,<3",
+        "chardet>=7.8,<8",
+        "fsspec>=2024.6,<2029",
         "huggingface-hub>=0.34,<1",
+        "ijson>=3.3,<4",
+        "jinja2>=3.1,<4",
         "keras>=3.16,<4",
         "matplotlib>=3.9,<4",
         "numpy>=2,<3",
+        "openpyxl>=3.1,<4",
         "platformdirs>=4,<5",
         "pooch>=1.8,<2",
+        "pyarrow>=17,<30",
         "safetensors>=0.5,<1",
         "scikit-learn>=1.6,<2",
         "scipy>=1.15,<2",
@@ -37,15 +47,23 @@ setup(
     extras_require={
         "dev": [
             "build>=1.2,<2",
+            "datasets>=3,<6",
             "hypothesis>=6.100,<7",
             "jax>=0.6,<1",  # a second Keras backend, on which the graph layers are tested
             "mypy>=1.15,<3",
+            "pandas>=2.2,<4",
             "playwright>=1.50,<2",
             "pytest>=8,<10",
             "ruff>=0.12,<1",
+            "setuptools>=70,<100",  # builds the wheel in a test
         ],
         "gpu": ["tensorflow[and-cuda]>=2.21,<2.22"],
         "bench": ["torch>=2.9,<3"],
     },
-    entry_points={"mltc_tf.architectures": ["magnet = magnet_tf.presets:MAGNET"]},
+    entry_points={
+        "mltc_tf.architectures": [
+            "magnet = magnet_tf.presets:MAGNET",
+            "hgcn = hgcn_tf.presets:HGCN",
+        ]
+    },
 )

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from magnet_tf.presets import MAGNET
-from mltc_tf.cli import command, parse_flags
+from mltc_tf.cli import command, parse_options
 from mltc_tf.corpus.sources import DataOptions, load_splits
 from mltc_tf.corpus.splitting import stratified_split
 from mltc_tf.decisions.tables import table
@@ -25,8 +25,8 @@ class BenchmarkOptions(Options):
 
 @command
 def main() -> None:
-    [given] = parse_flags("Times MAGNET's paper preset beside PyTorch.", BenchmarkOptions)
-    chosen, started, origin = BenchmarkOptions(**given), time.perf_counter(), provenance()
+    chosen = parse_options("Times MAGNET's paper preset beside PyTorch.", BenchmarkOptions)
+    started, origin = time.perf_counter(), provenance()
     options = MAGNET.options("paper", chosen.dataset)
     splits = load_splits(
         DataOptions(dataset=chosen.dataset, data_dir=chosen.data_dir), options.seed

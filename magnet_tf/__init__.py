@@ -2,5 +2,8 @@
 
 from mltc_tf.lazy import lazy_exports
 
-__all__ = ["GraphAttention", "GraphConvolution"]
-__getattr__ = lazy_exports(__name__, {"GraphAttention": "layers", "GraphConvolution": "layers"})
+__all__ = ["GraphAttention", "GraphConvolution", "MagnetClassifier"]
+__getattr__ = lazy_exports(
+    __name__,
+    {"GraphAttention": "layers", "GraphConvolution": "layers", "MagnetClassifier": "classifier"},
+)

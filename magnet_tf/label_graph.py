@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from magnet_tf.layers import GraphAttention, GraphConvolution
 from magnet_tf.presets import MagnetOptions
+from mltc_tf.decisions.correlation import centred_units
 
 
 def cooccurrence(marks: csr_array) -> np.ndarray:
@@ -49,11 +50,7 @@ class LabelGraph(keras.layers.Layer):
             shape = (labels, self.units)
 
     def start_from(self, vectors: np.ndarray, marks: csr_array) -> None:
-        if self.options.residual:
-            # Label names lie close together in BERT's space; spread them out to unit length.
-            vectors = vectors - vectors.mean(axis=0) * (len(vectors) > 1)
-            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-        self.vectors.assign(vectors)
+        self.vectors.assign(centred_units(vectors) if self.options.residual else vectors)
         if self.options.adjacency == "cooccurrence":
             self.adjacency.assign(cooccurrence(marks))
 

@@ -46,6 +46,7 @@ MAGNET = Architecture(
             "epochs": 20,
             "patience": 3,
             "threshold": 0.0,
+            "calibrate": True,
         },
     },
     benchmarks={  # Table 1

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from mltc_tf.network import Head
 
 
+# An option that the user sets -> the option of the preset that would otherwise overrule it.
+_OVERRULED = {"epochs": "min_steps", "threshold_target": "threshold"}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Architecture:
     name: str
@@ -33,7 +37,8 @@ class Architecture:
         if preset not in self.presets:
             raise InputError(f"preset must be one of {', '.join(self.presets)}, not {preset!r}.")
         published = self.benchmarks.get(dataset, {}) if preset == "paper" else {}
-        return self.options_type(**{**self.presets[preset], **published, **overrides})
+        lifted = {_OVERRULED[name]: 0 for name in overrides if name in _OVERRULED}
+        return self.options_type(**{**self.presets[preset], **published, **lifted, **overrides})
 
 
 def find_architecture(name: str) -> Architecture:

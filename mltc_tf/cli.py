@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import io
-import logging
 import sys
 import textwrap
 from collections.abc import Callable, Mapping
@@ -14,7 +13,7 @@ from absl import flags
 
 from mltc_tf.errors import InputError, TrainingDiverged
 from mltc_tf.options import Options
-from mltc_tf.progress import log
+from mltc_tf.progress import shown_progress
 
 _DEFINERS: dict[type, Callable[..., Any]] = {
     bool: flags.DEFINE_boolean,
@@ -23,19 +22,17 @@ _DEFINERS: dict[type, Callable[..., Any]] = {
     str: flags.DEFINE_string,
 }
 Presets = Mapping[str, Mapping[str, Any]]
-Main = TypeVar("Main", bound=Callable[..., None])
+Kind = TypeVar("Kind", bound=Options)
 
 
-def command(main: Main) -> Callable[..., None]:
+def command(main: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(main)
     def run(*arguments: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # any label, in any locale
-        log.handlers = [logging.StreamHandler()]
-        log.setLevel(logging.INFO)
-        log.propagate = False
         try:
-            main(*arguments)
+            with shown_progress(True):
+                main(*arguments)
         except (InputError, TrainingDiverged) as error:
             sys.exit(f"Error: {error}")
         except OSError as error:
@@ -71,17 +68,19 @@ def parse_flags(
     ]
 
 
-def require(options: Options, *names: str) -> None:
-    if missing := [f"--{name}" for name in names if not getattr(options, name)]:
+def parse_options(usage: str, kind: type[Kind], *required: str) -> Kind:
+    [given] = parse_flags(usage, kind)
+    if missing := [f"--{name}" for name in required if not given.get(name)]:
         raise InputError(f"Give {' and '.join(missing)} (see --help).")
+    return kind(**given)
 
 
-def output_path(output: str, source: str, suffixes: tuple[str, ...]) -> Path:
+def output_path(output: str, source: str, suffixes: tuple[str, ...], flag: str = "output") -> Path:
     path = Path(output)
     if path.suffix.lower() not in suffixes:
-        raise InputError(f"--output must end in {' or '.join(suffixes)}, which {path} does not.")
+        raise InputError(f"--{flag} must end in {' or '.join(suffixes)}, which {path} does not.")
     if source and path.exists() and path.samefile(source):
-        raise InputError(f"--output would replace the input, {source}. Choose another name.")
+        raise InputError(f"--{flag} would replace the input, {source}. Choose another name.")
     return path
 
 

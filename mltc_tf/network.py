@@ -1,8 +1,8 @@
 """An encoder with an architecture's head on top, and what the head must provide."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,6 +23,13 @@ class LabelFacts:
     def log_odds(self) -> np.ndarray:
         positives = self.marks.sum(axis=0) + 0.5
         return np.log(positives / (self.marks.shape[0] + 1 - positives))
+
+
+class TokenEvidence(NamedTuple):
+    """Each is texts x tokens x labels."""
+
+    edges: Any  # from 0 to 1
+    contributions: Any  # each token's part of each logit
 
 
 class Head(keras.layers.Layer):
@@ -48,6 +55,13 @@ class Head(keras.layers.Layer):
         """Labels x labels matrices worth looking at, by title. The label graph comes first."""
         raise NotImplementedError
 
+    def observe(self, batches: Iterable[tuple[tf.Tensor, np.ndarray]]) -> None:
+        """After training, offers some validation states and masks, to keep a summary of."""
+
+    def token_evidence(self, states: tf.Tensor, present: tf.Tensor) -> TokenEvidence | None:
+        """A head without such evidence is explained by deleting words."""
+        return None
+
     def probabilities(self, logits: tf.Tensor) -> tf.Tensor:
         return tf.sigmoid(logits)
 
@@ -64,6 +78,9 @@ class Network(keras.Model):
         self.gradient_norm = keras.metrics.Mean(name="gradient_norm")
         self.built = True
         self._infer = tf.function(lambda batch: self(batch, training=False), autograph=False)
+        self._evidence = tf.function(
+            lambda batch: head.token_evidence(encoder(batch), batch["mask"]), autograph=False
+        )
 
     def call(self, inputs: Mapping[str, tf.Tensor], training: bool = False) -> tf.Tensor:
         states = self.encoder(inputs, training=training)
@@ -118,8 +135,22 @@ class Network(keras.Model):
 
     def logits(self, features: Features) -> np.ndarray:
         """Texts x labels, in the order of `features`."""
-        infer = self._infer.get_concrete_function(features.spec)
         logits = np.empty((len(features), self.head.label_count), np.float32)
-        for rows in features.inference_batches():
-            logits[rows] = infer(tf.nest.map_structure(tf.constant, features.batch(rows)))
+        for rows, batch_logits in _in_batches(self._infer, features):
+            logits[rows] = batch_logits
         return logits
+
+    def token_evidence(self, features: Features) -> list[TokenEvidence | None]:
+        """Per text, without its padding."""
+        found: list[TokenEvidence | None] = [None] * len(features)
+        if type(self.head).token_evidence is not Head.token_evidence:
+            for rows, batch in _in_batches(self._evidence, features):
+                for row, *parts in zip(rows, *map(np.asarray, batch), strict=True):
+                    found[row] = TokenEvidence(*(part[: features.lengths[row]] for part in parts))
+        return found
+
+
+def _in_batches(function: Any, features: Features) -> Iterator[tuple[np.ndarray, Any]]:
+    traced = function.get_concrete_function(features.spec)
+    for rows in features.inference_batches():
+        yield rows, traced(tf.nest.map_structure(tf.constant, features.batch(rows)))

@@ -60,6 +60,7 @@ class TrainOptions(Options):
         0, "Top BERT layers to fine-tune: 0 freezes BERT, -1 tunes all of it.", low=ALL_LAYERS
     )
     epochs: int = option(40, "The most passes over the training data.", low=1)
+    min_steps: int = option(0, "A small corpus gets more epochs, to reach this many steps.", low=0)
     patience: int = option(5, "Stop after this many epochs without validation progress.", low=1)
     batch_size: int = option(250, "Texts in a training step.", low=1)
     micro_batch_tokens: int = option(
@@ -74,6 +75,14 @@ class TrainOptions(Options):
     threshold: float = option(
         0.5, "Score at which a label is predicted; 0 tunes it on validation data.", low=0, high=1
     )
+    threshold_target: str = option(
+        "balanced", "What tuned thresholds aim at.", choices=("balanced", "micro_f1", "macro_f1")
+    )
+    min_precision: float = option(
+        0.0, "If set, thresholds give the most recall at this precision.", low=0, high=1
+    )
+    top_k: int = option(0, "If set, each text gets its k best labels, whatever they score.", low=0)
+    calibrate: bool = option(False, "Fit the scores to validation data, as probabilities.")
     validation_fraction: float = option(
         0.1, "Share of the training rows held out when no validation set is given.",
         low=0.001, high=0.5,

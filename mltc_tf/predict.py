@@ -1,38 +1,54 @@
 """`python -m mltc_tf.predict`"""
 
+import dataclasses
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, tee
 from pathlib import Path
 
-from mltc_tf.cli import command, output_path, parse_flags, require
-from mltc_tf.corpus.user_files import read_rows
+from mltc_tf.cli import command, output_path, parse_options
 from mltc_tf.files.json_files import write_json_lines
-from mltc_tf.options import Options, option
+from mltc_tf.files.spreadsheet import write_csv
+from mltc_tf.options import option
 from mltc_tf.progress import progress_bar
-from mltc_tf.saved.manifest import find_model
+from mltc_tf.reading.options import TextOptions
+from mltc_tf.reading.rows import read_texts
+from mltc_tf.saved.manifest import open_model_folder
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(Options):
+class PredictOptions(TextOptions):
     model: str = option("", "A run's folder, or a saved model.")
     input: str = option("", "The texts to label.")
-    output: str = option("", "Where to write the predictions: a .jsonl file.")
+    output: str = option("", "Where to write the predictions: a .jsonl or a .csv file.")
+    top_k: int = option(0, "If set, each text gets its k best labels, whatever they score.", low=0)
 
 
 @command
 def main() -> None:
-    [given] = parse_flags("Labels every text of a file.", PredictOptions)
-    options = PredictOptions(**given)
-    require(options, "model", "input", "output")
-    output = output_path(options.output, options.input, (".jsonl",))
-    folder = find_model(Path(options.model))
-    rows = read_rows(Path(options.input), labelled=False)
-    first = list(islice(rows, 1000))  # most faults show here, before TensorFlow starts
+    usage = "Labels every text of a file."
+    options = parse_options(usage, PredictOptions, "model", "input", "output")
+    output = output_path(options.output, options.input, (".jsonl", ".csv"))
+    folder = open_model_folder(Path(options.model))
+    rows = read_texts(Path(options.input), options, folder.source)
 
     from mltc_tf.saved.folder import load_model
 
-    predictions = load_model(folder).predict(chain(first, rows))
-    write_json_lines(output, progress_bar("Predicting", None, "text", iterable=predictions))
+    model = load_model(folder)
+    if options.top_k:
+        model = dataclasses.replace(
+            model, rule=dataclasses.replace(model.rule, top_k=options.top_k)
+        )
+    if output.suffix.lower() == ".jsonl":
+        predictions = progress_bar("Predicting", None, "text", iterable=model.predict(rows))
+        write_json_lines(output, predictions)
+        return
+    rows, again = tee(rows)
+    cells = (
+        [row.id, row.text, "|".join(found["labels"]), *found["scores"].values()]
+        for found, row in zip(model.predict(rows), again, strict=True)
+    )
+    header = ["id", "text", "labels", *(f"score:{label}" for label in model.labels)]
+    write_csv(output, chain([header], progress_bar("Predicting", None, "text", iterable=cells)))
 
 
 if __name__ == "__main__":

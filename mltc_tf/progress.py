@@ -2,11 +2,26 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
 log = logging.getLogger("mltc_tf")
+
+
+@contextmanager
+def shown_progress(shown: bool) -> Iterator[None]:
+    before = log.handlers, log.propagate, log.level
+    if shown:
+        log.handlers, log.propagate = [logging.StreamHandler()], False
+        log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.handlers, log.propagate, level = before
+        log.setLevel(level)
 
 
 def progress_bar(description: str, total: int | None, unit: str, **style: Any) -> tqdm:

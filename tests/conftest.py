@@ -4,6 +4,7 @@ import shutil
 import hypothesis
 import pytest
 
+from hgcn_tf.presets import HGCN
 from magnet_tf.presets import MAGNET
 from mltc_tf.corpus.sources import DataOptions, load_splits
 from mltc_tf.training.run import run_training
@@ -38,6 +39,20 @@ def magnet_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "magnet"
     options = MAGNET.options("fast", encoder=TINY, hidden_size=48, epochs=12)
     return folder, run_training(MAGNET, options, DataOptions(dataset="sample"), folder)
+
+
+@pytest.fixture(scope="session")
+def hgcn_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "hgcn"
+    options = HGCN.options(
+        "fast", encoder=TINY, tuned_layers=1, hidden_size=64, epochs=10, encoder_learning_rate=1e-3
+    )
+    return folder, run_training(HGCN, options, DataOptions(dataset="sample"), folder)
+
+
+@pytest.fixture(params=["magnet_run", "hgcn_run"])
+def either_run(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

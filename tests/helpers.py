@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -20,6 +21,12 @@ def python(*arguments, cwd=ROOT, **environment):
         encoding="utf-8",
         timeout=240,
     )
+
+
+def run_command(main, *flags):
+    """Runs a command in this process, which saves starting TensorFlow again."""
+    with patch.object(sys, "argv", ["command", *flags]):
+        main()
 
 
 def real_data(name):

@@ -4,12 +4,14 @@ import pytest
 
 from tests.helpers import python
 
-EXAMPLE = "examples/own_model_with_graph_attention.py"
-
 
 @pytest.mark.parametrize(
     ("example", "first"),
-    [(EXAMPLE, "import tensorflow"), (EXAMPLE, "from mltc_tf import BertEncoder")],
+    [
+        ("examples/own_model_with_graph_attention.py", "import tensorflow"),
+        ("examples/own_model_with_graph_attention.py", "from mltc_tf import BertEncoder"),
+        ("examples/own_model_with_heterogeneous_gcn.py", "import tensorflow"),
+    ],
 )
 def test_a_users_own_model_learns_whichever_is_imported_first(example, first):
     script = (
@@ -45,7 +47,7 @@ for build in (Subclassed(), lambda _: GraphAttention(2)([tf.keras.Input((3, 3))]
 
 def test_the_graph_layers_run_on_jax_without_tensorflow():
     result = python("-c", ON_JAX, KERAS_BACKEND="jax")
-    assert result.stdout.split() == ["2.0"], result.stderr
+    assert result.stdout.split() == ["2.0", "1.0"], result.stderr
 
 
 ON_JAX = """
@@ -59,4 +61,11 @@ layer = GraphAttention(1, heads=1, activation=None)
 layer([one, one])
 layer.set_weights([one[None], one, one])
 print(layer([one, one]).item())
+
+from hgcn_tf import HeterogeneousGCN
+
+layer = HeterogeneousGCN(1)
+layer([one[None], one, one])
+layer.set_weights([one])
+print(round(layer([one[None], one, one])[0].item(), 4))
 """

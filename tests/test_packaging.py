@@ -24,7 +24,7 @@ def test_the_wheel_carries_the_cards_without_shadowing_hugging_faces_datasets(tm
 
 @pytest.mark.parametrize(
     ("package", "forbidden"),
-    [("mltc_tf", {"magnet_tf", "hgcn_tf"}), ("magnet_tf", {"hgcn_tf"})],
+    [("mltc_tf", {"magnet_tf", "hgcn_tf"}), ("magnet_tf", {"hgcn_tf"}), ("hgcn_tf", {"magnet_tf"})],
 )
 def test_imports_point_one_way(package, forbidden):
     for path in (ROOT / package).rglob("*.py"):

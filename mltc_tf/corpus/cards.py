@@ -67,6 +67,8 @@ def _obtain(card: Card, data_dir: Path) -> Path:
     if not card.url:
         return CARDS / card.name / card.file
     path = data_dir / card.name / card.file
+    if path.suffix == ".zip" and path.with_suffix("").is_dir():
+        return path.with_suffix("")  # already unpacked
     if not path.exists():
         _download(card, path)
     return path

@@ -14,6 +14,19 @@ class Row(NamedTuple):
     id: str | int
     text: str
     labels: tuple[str, ...] = ()
+    keywords: Mapping[str, Mapping[str, float]] | None = None  # keyword -> label -> intensity
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceForm:
+    """How the training data was laid out. A model keeps it, to read and answer in the same way."""
+
+    text_columns: list[str] = field(default_factory=list)
+    label_columns: list[str] = field(default_factory=list)
+    label_separator: str = ""
+    numbered_labels: list[str] = field(default_factory=list)  # the names of labels 0, 1, ...
+    container: str = "lists"  # what `fit` was given: lists, series, array, sparse or frame
+    integer_labels: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,4 +61,6 @@ class Splits:
     train: Corpus
     validation: Corpus | None = None  # the trainer holds one out where none is given
     test: Corpus | None = None
+    labels: Sequence[str] = ()  # the model's, in order; by default, the training rows', sorted
+    source: SourceForm = field(default_factory=SourceForm)
     descriptions: Mapping[str, str] = field(default_factory=dict)  # label name -> plain words

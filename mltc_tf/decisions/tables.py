@@ -13,6 +13,15 @@ def summary_table(metrics_by_split: Mapping[str, Mapping[str, Any]]) -> str:
     return table(["", "rows", *HEADLINE], rows)
 
 
+def per_label_table(metrics: Mapping[str, Any]) -> str:
+    keys = ("support", "precision", "recall", "f1")
+    rows = [
+        [name + " (never in training)" * (name in metrics["unseen_labels"]), *map(m.get, keys)]
+        for name, m in sorted(metrics["per_label"].items(), key=lambda item: -item[1]["support"])
+    ]
+    return table(["label", *keys], rows)
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     """The first column is aligned left and the others right."""
     cells = [[_cell(value) for value in row] for row in [header, *rows]]

@@ -1,16 +1,25 @@
-"""Thresholds chosen on validation data."""
+"""Thresholds chosen on validation data. `gold` and `scores` are texts x labels."""
 
 import numpy as np
 
+NEVER = 2.0  # above every score
 # A label's own best threshold is noisy, so it counts for half at this many validation examples.
 _HALF_TRUST_SUPPORT = 20
 _LEAST_SUPPORT = 5
 
 
-def tune_thresholds(gold: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Per label: the threshold with the best micro-F1, moved towards the label's own best."""
-    shared = best_threshold(gold.ravel(), scores.ravel())
+def tune_thresholds(gold: np.ndarray, scores: np.ndarray, target: str = "balanced") -> np.ndarray:
+    """One shared threshold, moved towards each label's own best where its support allows.
+
+    Micro-F1 is served by the shared one alone, and macro-F1 by a lower one.
+    """
+    if target == "macro_f1":
+        shared = _best_for_macro_f1(gold, scores)
+    else:
+        shared = best_threshold(gold.ravel(), scores.ravel())
     thresholds = np.full(gold.shape[1], shared)
+    if target == "micro_f1":
+        return thresholds
     support = gold.sum(axis=0)
     for label in np.flatnonzero(support >= _LEAST_SUPPORT):
         trust = support[label] / (support[label] + _HALF_TRUST_SUPPORT)
@@ -19,12 +28,40 @@ def tune_thresholds(gold: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return thresholds
 
 
+def thresholds_for_precision(gold: np.ndarray, scores: np.ndarray, wanted: float) -> np.ndarray:
+    """The most recall at that precision: per label, and for the rare labels taken together."""
+    rare = gold.sum(axis=0) < _LEAST_SUPPORT
+    thresholds = np.full(gold.shape[1], NEVER)
+    for labels in [np.flatnonzero(rare), *np.flatnonzero(~rare)]:
+        cuts, hits, chosen = _cuts(gold[:, labels].ravel(), scores[:, labels].ravel())
+        if (enough := hits >= wanted * chosen).any():
+            thresholds[labels] = cuts[np.argmax(np.where(enough, hits, -1))]
+    return thresholds
+
+
 def best_threshold(gold: np.ndarray, scores: np.ndarray) -> float:
-    """The cut with the highest F1, halfway between the scores on its two sides."""
+    """The cut of a flat list of scores with the highest F1."""
     if not gold.any():
         return 0.5
+    cuts, hits, chosen = _cuts(gold, scores)
+    return float(cuts[np.argmax(hits / (chosen + gold.sum()))])
+
+
+def _cuts(gold: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each point halfway between two different scores, with the hits and the rows above it."""
     order = np.argsort(-scores)
     ranked = np.append(scores[order].astype(float), 0)
-    f1 = 2 * np.cumsum(gold[order], dtype=float) / (np.arange(1, len(order) + 1) + gold.sum())
-    best = np.argmax(np.where(ranked[:-1] > ranked[1:], f1, -1))  # no cut inside a tie
-    return float(ranked[best : best + 2].mean())
+    last = np.flatnonzero(np.diff(ranked, append=-1)[:-1] < 0)
+    return (
+        (ranked[last] + ranked[last + 1]) / 2,
+        np.cumsum(gold[order], dtype=float)[last],
+        last + 1,
+    )
+
+
+def _best_for_macro_f1(gold: np.ndarray, scores: np.ndarray) -> float:
+    def summed_f1(threshold: float) -> float:
+        chosen = scores >= threshold
+        return ((chosen * gold).sum(0) / np.maximum(chosen.sum(0) + gold.sum(0), 1)).sum()
+
+    return float(max(np.geomspace(0.9, 0.005, 50), key=summed_f1))

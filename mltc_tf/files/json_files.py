@@ -1,7 +1,7 @@
 """JSON and JSON Lines, as UTF-8 whatever the locale."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,24 +19,6 @@ def read_json(path: Path) -> Any:
 def write_json(path: Path, value: Any) -> None:
     with staged(path) as draft:
         draft.write_bytes(_encoded(value, indent=2))
-
-
-def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yields each line's number and object, and skips blank lines."""
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                row = json.loads(line)
-            except ValueError as error:
-                raise InputError(
-                    f"{path}, line {number}: not valid JSON ({error}). "
-                    "Write one object a line, in UTF-8."
-                ) from None
-            if not isinstance(row, dict):
-                raise InputError(f'{path}, line {number}: write an object, like {{"text": "..."}}.')
-            yield number, row
 
 
 def write_json_lines(path: Path, rows: Iterable[Any]) -> None:

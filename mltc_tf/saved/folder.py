@@ -14,7 +14,7 @@ from mltc_tf.files.atomic import staged
 from mltc_tf.files.json_files import write_json
 from mltc_tf.network import Network
 from mltc_tf.runtime import precision_policy
-from mltc_tf.saved.manifest import MANIFEST, Manifest, checksum, damaged, find_model, read_manifest
+from mltc_tf.saved.manifest import MANIFEST, Manifest, ModelFolder, checksum, damaged
 from mltc_tf.saved.model import TrainedModel
 
 _HEAD, _ENCODER = "head.safetensors", "encoder"
@@ -33,6 +33,7 @@ def save_model(model: TrainedModel, folder: Path) -> None:
             labels=model.labels,
             label_width=model.network.head.label_width,
             decision=dataclasses.asdict(model.rule),
+            source=dataclasses.asdict(model.source),
             options=dataclasses.asdict(model.options),
             files={path.relative_to(draft).as_posix(): checksum(path) for path in files},
         )
@@ -41,10 +42,9 @@ def save_model(model: TrainedModel, folder: Path) -> None:
             shutil.copymode(draft / MANIFEST, path)
 
 
-def load_model(path: Path) -> TrainedModel:
+def load_model(opened: ModelFolder) -> TrainedModel:
     """In float32, whatever it was trained in."""
-    folder = find_model(path)
-    manifest = read_manifest(folder)
+    folder, manifest = opened.path, opened.manifest
     architecture = find_architecture(manifest.architecture)
     try:
         options = architecture.options_type(**manifest.options)
@@ -63,6 +63,7 @@ def load_model(path: Path) -> TrainedModel:
         labels=manifest.labels,
         network=network,
         rule=rule,
+        source=opened.source,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mltc_tf.corpus.corpus import SourceForm
 from mltc_tf.errors import InputError
 from mltc_tf.files.json_files import read_json
 
@@ -21,7 +22,17 @@ class Manifest:
     label_width: int
     decision: dict[str, Any]
     options: dict[str, Any]
+    source: dict[str, Any]
     files: dict[str, str]  # path in the folder -> SHA-256
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """A folder whose files are all there and unchanged."""
+
+    path: Path
+    manifest: Manifest
+    source: SourceForm
 
 
 def checksum(path: Path) -> str:
@@ -29,19 +40,18 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def find_model(path: Path) -> Path:
+def open_model_folder(path: Path) -> ModelFolder:
     """`path` may be a model folder or the run that holds one."""
     for folder in (path, path / MODEL_IN_RUN):
         if (folder / MANIFEST).is_file():
-            return folder
+            return _checked(folder)
     raise InputError(
         f"{path} holds no {MANIFEST} and no {MODEL_IN_RUN}/{MANIFEST}. "
         "Give the folder of a finished run or of a saved model."
     )
 
 
-def read_manifest(folder: Path) -> Manifest:
-    """Also checks every file that it lists."""
+def _checked(folder: Path) -> ModelFolder:
     fields = read_json(folder / MANIFEST)
     try:
         if fields["format_version"] > FORMAT_VERSION:
@@ -50,7 +60,7 @@ def read_manifest(folder: Path) -> Manifest:
                 f"release reads up to {FORMAT_VERSION}. Upgrade mltc-tf."
             )
         manifest = Manifest(**fields)
-        files = dict(manifest.files)
+        files, source = dict(manifest.files), SourceForm(**manifest.source)
     except (KeyError, TypeError) as error:
         raise damaged(folder / MANIFEST, error) from None
     for name, expected in files.items():
@@ -58,7 +68,7 @@ def read_manifest(folder: Path) -> Manifest:
             raise damaged(folder / name, "it is missing")
         if checksum(folder / name) != expected:
             raise damaged(folder / name, "its checksum has changed")
-    return manifest
+    return ModelFolder(folder, manifest, source)
 
 
 def damaged(path: Path, cause: object) -> InputError:

@@ -1,6 +1,7 @@
 """XLM-R's SentencePiece vocabulary, which the multilingual MiniLM checkpoints use."""
 
 from pathlib import Path
+from typing import Any
 
 from mltc_tf.runtime import tf, tf_text
 from mltc_tf.tokens.tokenizer import Tokenizer
@@ -21,6 +22,13 @@ class SentencePieceTokenizer(Tokenizer):
         pieces = self.sentencepiece.tokenize(texts)
         # XLM-R numbers its markers differently, which moves every piece up by one.
         return pieces.with_values(tf.where(pieces.values == 0, _UNKNOWN_ID, pieces.values + 1))
+
+    def piece_spans(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        _, starts, ends = self.sentencepiece.tokenize_with_offsets(text)
+        return starts.values, ends.values
+
+    def resources(self) -> list[Any]:
+        return [self.sentencepiece]
 
     def save(self, folder: Path) -> None:
         (folder / MODEL_FILE).write_bytes(self.model)

@@ -12,6 +12,7 @@ import numpy as np
 
 from mltc_tf.runtime import tf
 
+TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
 _TEXTS_AT_ONCE = 512
 
 
@@ -40,6 +41,14 @@ class Tokenizer(ABC):
         """All of each text's int32 ids, without markers."""
 
     @abstractmethod
+    def piece_spans(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """For a batch of one text: the bytes where each piece, or its word, starts and ends."""
+
+    @abstractmethod
+    def resources(self) -> list[Any]:
+        """What a SavedModel must track in order to tokenize."""
+
+    @abstractmethod
     def save(self, folder: Path) -> None:
         """Writes the files that `load_tokenizer` reads."""
 
@@ -62,6 +71,12 @@ class Tokenizer(ABC):
         mask = position < lengths
         return {"token_ids": tf.where(mask, ids, 0), "mask": mask}
 
+    def spread(self, per_piece: np.ndarray, marker: int) -> np.ndarray:
+        """Lays one value per kept piece out as `frame` lays out the pieces."""
+        starts = range(self.max_length - 2, len(per_piece), self.max_length - 2)
+        windows = np.split(per_piece, starts)
+        return np.concatenate([np.pad(w, 1, constant_values=marker) for w in windows])
+
     def tokenize(self, texts: Sequence[str]) -> Tokenized:
         chunks = [
             [tensor.numpy() for tensor in self._traced(as_tensor(texts[at : at + _TEXTS_AT_ONCE]))]
@@ -81,8 +96,11 @@ class Tokenizer(ABC):
                 tf.math.count_nonzero(pieces.row_lengths() > self.capacity),
             )
 
-        signature = [tf.TensorSpec([None], tf.string)]
-        return tf.function(unpadded, input_signature=signature, autograph=False)
+        return tf.function(unpadded, input_signature=[TEXT_SPEC], autograph=False)
+
+    @cached_property
+    def traced_spans(self) -> Any:
+        return tf.function(self.piece_spans, input_signature=[TEXT_SPEC], autograph=False)
 
 
 def as_tensor(texts: Sequence[str]) -> tf.Tensor:

@@ -40,7 +40,13 @@ class WordSplitter:
             texts = tf.strings.regex_replace(tf_text.normalize_utf8(texts, "NFD"), r"\p{Mn}", "")
         if self.lower_case:
             texts = tf.strings.lower(texts, encoding="utf-8")
-        return tf_text.regex_split(texts, f"{_SPACE}|{self.standalone}", self.standalone)
+        return self.with_offsets(texts)[0]
+
+    def with_offsets(self, texts: tf.Tensor) -> tuple[tf.RaggedTensor, ...]:
+        """The words as they are written, with the bytes where they start and end."""
+        return tf_text.regex_split_with_offsets(
+            texts, f"{_SPACE}|{self.standalone}", self.standalone
+        )
 
 
 class WordPieceTokenizer(Tokenizer):
@@ -78,6 +84,14 @@ class WordPieceTokenizer(Tokenizer):
         pieces = self.wordpiece.tokenize(tf.where(too_long, self.unknown, words.values))
         starts = tf.gather(pieces.row_splits, words.row_splits)
         return tf.RaggedTensor.from_row_splits(pieces.values, starts, validate=False)
+
+    def piece_spans(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        words, starts, ends = self.split.with_offsets(text)
+        counts = self.pieces(words.values).row_lengths()
+        return tf.repeat(starts.values, counts), tf.repeat(ends.values, counts)
+
+    def resources(self) -> list[Any]:
+        return [self.table]
 
     def save(self, folder: Path) -> None:
         (folder / "vocab.txt").write_bytes("".join(f"{p}\n" for p in self.vocabulary).encode())

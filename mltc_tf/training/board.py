@@ -1,16 +1,21 @@
 """Everything that a run shows in TensorBoard."""
 
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mltc_tf.decisions.correlation import label_analysis
+from mltc_tf.decisions.metrics import HEADLINE
 from mltc_tf.decisions.tables import printable
 from mltc_tf.figures import heat_map_png
 from mltc_tf.options import TrainOptions
 from mltc_tf.runtime import keras, tf
+from mltc_tf.saved.model import Scored, TrainedModel
+from mltc_tf.training.run import BOARD, FIGURES
 
 # isort: split
 from tensorboard.plugins import projector
@@ -26,17 +31,20 @@ class Board(keras.callbacks.Callback):
     """Steps count finished epochs. Pictures and curves show the most frequent labels."""
 
     def __init__(
-        self, folder: Path, options: TrainOptions, labels: Sequence[str], counts: np.ndarray
+        self, run: Path, options: TrainOptions, labels: Sequence[str], counts: np.ndarray
     ) -> None:
         super().__init__()
-        self.folder, self.options, self.labels, self.counts = folder, options, labels, counts
+        self.folder, self.figures = run / BOARD, run / FIGURES
+        self.figures.mkdir(parents=True, exist_ok=True)
+        self.options, self.labels, self.counts = options, labels, counts
         self.by_frequency = np.argsort(-counts, kind="stable")
-        self.writer = tf.summary.create_file_writer(str(folder))
+        self.writer = tf.summary.create_file_writer(str(self.folder))
 
     def on_train_begin(self, logs: Any = None) -> None:
         with self.writer.as_default():
             hparams.hparams(dataclasses.asdict(self.options), trial_id=str(self.folder.parent))
-        self.write_heat_maps(self.model.head.label_matrices(), step=0)
+        title, graph = next(iter(self.model.head.label_matrices().items()))
+        self.write_heat_maps({title: graph}, step=0)
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
         adam = getattr(self.model.optimizer, "inner_optimizer", self.model.optimizer)
@@ -51,15 +59,22 @@ class Board(keras.callbacks.Callback):
 
         self.write_scalars({tag(name): value for name, value in logs.items()}, epoch + 1)
 
-    def write_best(self, gold: np.ndarray, scores: np.ndarray, epoch: int) -> None:
-        """The kept model, with its scores on the validation split."""
-        self.write_heat_maps(self.model.head.label_matrices(), epoch)
+    def write_best(self, model: TrainedModel, scored: Mapping[str, Scored], epoch: int) -> None:
+        """The kept model. Curves are of the validation split, and correlations of the last one."""
+        for name, result in scored.items():
+            self.write_scalars({f"best/{name}_{m}": result.metrics[m] for m in HEADLINE}, epoch)
+        head, last = model.network.head, list(scored.values())[-1]
+        gold = last.corpus.label_matrix(self.labels).toarray()
+        analysis = label_analysis(gold, model.rule(last.scores), head.label_vectors())
+        self.write_heat_maps(head.label_matrices() | analysis, epoch)
+        gold = scored["validation"].corpus.label_matrix(self.labels).toarray()
+        scores = scored["validation"].scores
         self._write_curve("all labels", gold.ravel(), scores.ravel(), epoch)
         for label in self.by_frequency[:_MOST_CURVES]:
             self._write_curve(
                 f"label/{self.labels[label]}", gold[:, label], scores[:, label], epoch
             )
-        self._write_projector(self.model.head.label_vectors())
+        self._write_projector(head.label_vectors())
         self.writer.flush()
 
     def write_scalars(self, values: Mapping[str, Any], step: int) -> None:
@@ -74,6 +89,7 @@ class Board(keras.callbacks.Callback):
         with self.writer.as_default(step):
             for title, matrix in matrices.items():
                 png = heat_map_png(matrix[np.ix_(shown, shown)], names, title)
+                (self.figures / f"{'_'.join(re.findall('[a-z0-9]+', title))}.png").write_bytes(png)
                 tf.summary.image(f"labels/{title}", tf.io.decode_png(png)[None])
 
     def _write_curve(self, name: str, gold: np.ndarray, scores: np.ndarray, step: int) -> None:

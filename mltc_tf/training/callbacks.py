@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mltc_tf.decisions.metrics import HEADLINE, score
-from mltc_tf.decisions.rule import choose_rule
+from mltc_tf.decisions.rule import fit_rule
 from mltc_tf.encoder.features import Features
 from mltc_tf.errors import TrainingDiverged
 from mltc_tf.options import TrainOptions
@@ -16,6 +16,12 @@ from mltc_tf.progress import log, progress_bar
 from mltc_tf.runtime import keras
 
 Logs = dict[str, Any]
+_SHOWN = {
+    "loss": "loss",
+    "val_loss": "validation: loss",
+    "val_micro_f1": "micro-F1",
+    "val_macro_f1": "macro-F1",
+}
 
 
 class Throughput(keras.callbacks.Callback):
@@ -59,8 +65,8 @@ class Validation(keras.callbacks.Callback):
         logits = self.model.logits(self.features)
         logs["val_loss"] = float(np.mean(self.model.head.text_losses(self.gold, logits)))
         require_finite(logs["val_loss"])
-        scores = self.model.head.probabilities(logits).numpy()
-        rule = choose_rule(self.options, self.gold, scores)
+        rule = fit_rule(self.options, self.gold, logits, self.model.head.probabilities)
+        scores = rule.scores(logits, self.model.head.probabilities)
         metrics = score(self.gold, rule(scores), self.labels)
         logs.update({f"val_{name}": metrics[name] for name in HEADLINE})
 
@@ -104,11 +110,5 @@ class Progress(keras.callbacks.Callback):
 
     def on_epoch_end(self, epoch: int, logs: Logs) -> None:
         self.bar.close()
-        log.info(
-            "%s  %.0f s  loss %.4f  validation: loss %.4f  micro-F1 %.4f  macro-F1 %.4f",
-            self.title,
-            *(
-                logs[name]
-                for name in ("seconds", "loss", "val_loss", "val_micro_f1", "val_macro_f1")
-            ),
-        )
+        shown = [f"{title} {logs[name]:.4f}" for name, title in _SHOWN.items() if name in logs]
+        log.info("%s  %.0f s  %s", self.title, logs["seconds"], "  ".join(shown))

@@ -17,7 +17,8 @@ from mltc_tf.training.provenance import peak_memory_gb, provenance
 if TYPE_CHECKING:
     from mltc_tf.training.trainer import Outcome
 
-METRICS, PREDICTIONS, BOARD = "metrics.json", "test_predictions.jsonl", "tensorboard"
+METRICS, PREDICTIONS = "metrics.json", "test_predictions.jsonl"
+BOARD, FIGURES = "tensorboard", "figures"
 
 
 def run_training(
@@ -43,7 +44,7 @@ def run_training(
     from mltc_tf.saved.folder import save_model
     from mltc_tf.training.trainer import train
 
-    outcome = train(architecture, options, splits, folder / BOARD)
+    outcome = train(architecture, options, splits, folder)
     save_model(outcome.model, folder / MODEL_IN_RUN)
     for path in [*earlier_events, folder / PREDICTIONS]:
         path.unlink(missing_ok=True)

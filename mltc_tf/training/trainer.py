@@ -1,5 +1,7 @@
 """Trains any architecture on any splits."""
 
+import dataclasses
+import math
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,27 +13,22 @@ from scipy.sparse import csr_array
 from mltc_tf.architecture import Architecture
 from mltc_tf.corpus.corpus import Corpus, Splits
 from mltc_tf.corpus.splitting import stratified_split
-from mltc_tf.decisions.metrics import HEADLINE, score_corpus
-from mltc_tf.decisions.rule import choose_rule
+from mltc_tf.decisions.rule import fit_rule
+from mltc_tf.encoder.batching import inference_batches
 from mltc_tf.encoder.choice import new_encoder
 from mltc_tf.encoder.features import Features, Featurizer
 from mltc_tf.network import LabelFacts, Network
 from mltc_tf.options import TrainOptions
 from mltc_tf.progress import log
 from mltc_tf.runtime import keras, precision_policy
-from mltc_tf.saved.model import TrainedModel
+from mltc_tf.saved.model import Scored, TrainedModel
 from mltc_tf.training import callbacks
 from mltc_tf.training.board import Board
 from mltc_tf.training.label_vectors import label_vectors
 from mltc_tf.training.optimizer import TwoRateAdam
 from mltc_tf.training.pipeline import steps_per_epoch, training_dataset
 
-
-@dataclass(frozen=True)
-class Scored:
-    corpus: Corpus
-    scores: np.ndarray
-    metrics: dict[str, Any]
+_OBSERVED_TEXTS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,13 +39,17 @@ class Outcome:
 
 
 def train(
-    architecture: Architecture, options: TrainOptions, splits: Splits, board_dir: Path | None = None
+    architecture: Architecture,
+    options: TrainOptions,
+    splits: Splits,
+    run_folder: Path | None = None,
 ) -> Outcome:
     corpora = _with_validation(splits, options)
-    labels = sorted(corpora["train"].label_counts())
+    labels = list(splits.labels) or sorted(corpora["train"].label_counts())
     log.info(
         "%d labels; %s.", len(labels), ", ".join(f"{len(c):,} {n}" for n, c in corpora.items())
     )
+    shared = _shared_texts(corpora)
     marks = corpora["train"].label_matrix(labels)
     gold = corpora["validation"].label_matrix(labels).toarray()
 
@@ -63,33 +64,33 @@ def train(
     if embedded is not None:
         log.info("Embedded %d new windows of text in %.0f s.", embedded, prepared - started)
 
+    needed = math.ceil(options.min_steps / steps_per_epoch(features["train"], options))
+    options = dataclasses.replace(options, epochs=max(options.epochs, needed))
     best = callbacks.KeepBestEpoch(options.patience)
-    board = Board(board_dir, options, labels, marks.sum(axis=0)) if board_dir else None
+    board = Board(run_folder, options, labels, marks.sum(axis=0)) if run_folder else None
     watchers = [callbacks.Validation(features["validation"], gold, labels, options), best, board]
     history = fit(network, features["train"], marks, options, [w for w in watchers if w])
     best_epoch = best.best_epoch + 1
     log.info("Keeping epoch %d.", best_epoch)
 
-    scores = {
-        name: network.head.probabilities(network.logits(features[name])).numpy()
-        for name in list(corpora)[1:]
-    }
-    rule = choose_rule(options, gold, scores["validation"])
-    scored = {
-        name: Scored(corpora[name], values, score_corpus(corpora[name], rule(values), labels))
-        for name, values in scores.items()
-    }
-    if board:
-        board.write_best(gold, scores["validation"], best_epoch)
-        for name, result in scored.items():
-            board.write_scalars(
-                {f"best/{name}_{m}": result.metrics[m] for m in HEADLINE}, best_epoch
-            )
+    seen = features["validation"]
+    some = np.arange(len(seen))[:: 1 + len(seen) // _OBSERVED_TEXTS]
+    batches = (seen.batch(some[rows]) for rows in inference_batches(seen.lengths[some], 4096))
+    network.head.observe((network.encoder(batch), batch["mask"]) for batch in batches)
     model = TrainedModel(
-        architecture=architecture.name, options=options, labels=labels, network=network, rule=rule
+        architecture=architecture.name,
+        options=options,
+        labels=labels,
+        network=network,
+        rule=fit_rule(options, gold, network.logits(seen), network.head.probabilities),
+        source=splits.source,
     )
+    scored = {name: model.evaluate(corpora[name], features[name]) for name in list(corpora)[1:]}
+    if board:
+        board.write_best(model, scored, best_epoch)
     record = {
         "training_rows": len(corpora["train"]),
+        "rows_also_in_training": shared,
         "truncated_share": {name: featurize.truncated[name] for name in corpora},
         "precision": network.dtype_policy.name,
         "embedded_windows": embedded or 0,
@@ -139,3 +140,12 @@ def _with_validation(splits: Splits, options: TrainOptions) -> dict[str, Corpus]
     return {"train": training, "validation": validation} | (
         {"test": splits.test} if splits.test else {}
     )
+
+
+def _shared_texts(corpora: dict[str, Corpus]) -> dict[str, int]:
+    trained_on = set(corpora["train"].texts)
+    shared = {n: sum(t in trained_on for t in c.texts) for n, c in corpora.items() if n != "train"}
+    for name, count in shared.items():
+        if count:
+            log.info("%d %s texts are also in training, which flatters their scores.", count, name)
+    return shared

@@ -77,3 +77,13 @@ def test_real_reuters_has_the_published_sizes(split, sizes):
     labels = splits.train.label_counts() + splits.test.label_counts()
     assert (len(labels), labels["earn"]) == (90, 3964)
     assert splits.descriptions.keys() <= labels.keys()
+
+
+def test_semeval_is_read_from_its_unpacked_folder_with_quotes_as_text(tmp_path):
+    folder = tmp_path / "semeval/SemEval2018-Task1-all-data/English/E-c"
+    folder.mkdir(parents=True)
+    for part in ("train", "dev", "test-gold"):
+        content = f'ID\tTweet\tanger\tjoy\r\n{part}\t"so glad\t0\t1\r\n'
+        (folder / f"2018-E-c-En-{part}.txt").write_bytes(content.encode())
+    splits = load_dataset(dataclasses.replace(read_card("semeval"), rows=3), "paper", tmp_path)
+    assert splits.validation.rows == [Row("dev", '"so glad', ("joy",))]

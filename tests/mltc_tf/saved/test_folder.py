@@ -7,10 +7,15 @@ import pytest
 from magnet_tf.presets import MAGNET
 from mltc_tf import InputError
 from mltc_tf.saved.folder import load_model, save_model
+from mltc_tf.saved.manifest import open_model_folder
 from mltc_tf.training.trainer import train
 from tests.helpers import ROOT, TINY
 
 TEXTS = ["I was charged twice", "", "the parcel is late " * 60]
+
+
+def load(path):
+    return load_model(open_model_folder(path))
 
 
 def scores(model, texts=TEXTS):
@@ -22,8 +27,9 @@ def copy(magnet_run, tmp_path):
     return shutil.copytree(magnet_run[0] / "model", tmp_path / "copy")
 
 
-def test_a_reloaded_model_is_the_same(magnet_run, copy):
-    trained, loaded = magnet_run[1].model, load_model(copy)
+def test_a_reloaded_model_is_the_same(either_run, tmp_path):
+    copy = shutil.copytree(either_run[0] / "model", tmp_path / "copy")
+    trained, loaded = either_run[1].model, load(copy)
     assert (loaded.labels, loaded.rule, loaded.options) == (
         trained.labels,
         trained.rule,
@@ -33,8 +39,8 @@ def test_a_reloaded_model_is_the_same(magnet_run, copy):
     assert {path.suffix for path in copy.rglob("*.*")} == {".json", ".txt", ".safetensors"}
 
 
-def test_scores_ignore_order_and_companions_without_retracing(magnet_run, sample):
-    model = magnet_run[1].model
+def test_scores_ignore_order_and_companions_without_retracing(either_run, sample):
+    model = either_run[1].model
     texts = [*TEXTS, *sample.test.texts[:12]]
     together = scores(model, texts)
     traces = model.network._infer.experimental_get_tracing_count()
@@ -48,7 +54,7 @@ def test_a_model_on_word_vectors_learns_and_reloads(sample, tmp_path):
     outcome = train(MAGNET, options, sample)
     assert outcome.record["history"]["loss"][-1] < 0.9 * outcome.record["history"]["loss"][0]
     save_model(outcome.model, tmp_path / "model")
-    np.testing.assert_allclose(scores(load_model(tmp_path)), scores(outcome.model), atol=1e-6)
+    np.testing.assert_allclose(scores(load(tmp_path)), scores(outcome.model), atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -57,10 +63,10 @@ def test_a_model_on_word_vectors_learns_and_reloads(sample, tmp_path):
 def test_a_damaged_or_missing_file_is_named(copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:-20])
     with pytest.raises(InputError, match=name):
-        load_model(copy)
+        load(copy)
     (copy / name).unlink()
     with pytest.raises(InputError, match=name):
-        load_model(copy)
+        load(copy)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +77,7 @@ def test_a_newer_format_and_a_foreign_architecture_are_refused(copy, change, mes
     manifest = json.loads((copy / "model.json").read_text())
     (copy / "model.json").write_text(json.dumps(manifest | change))
     with pytest.raises(InputError, match=message):
-        load_model(copy)
+        load(copy)
 
 
 def test_saving_never_replaces_a_users_files(magnet_run, copy):
@@ -87,7 +93,7 @@ def test_saving_never_replaces_a_users_files(magnet_run, copy):
 )
 def test_models_in_every_released_format_still_give_their_scores(folder):
     expected = json.loads((folder / "expected.json").read_text())
-    model = load_model(folder)
+    model = load(folder)
     found = scores(model, expected["texts"])
     np.testing.assert_allclose(found, expected["scores"], atol=1e-5)
     assert model.rule(found).tolist() == expected["chosen"]

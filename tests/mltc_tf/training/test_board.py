@@ -37,7 +37,9 @@ def test_scalars_are_the_runs_history(page, address, magnet_run):
 
 def test_heat_maps_curves_and_label_vectors_are_served(page, address, magnet_run):
     images = json.loads(get(address, "images/tags"))["tensorboard"]
-    assert set(images) == {f"labels/{t}" for t in magnet_run[1].model.network.head.label_matrices()}
+    titles = ["adjacency", "attention, layer 2", "correlation of predictions"]
+    assert {f"labels/{title}" for title in titles} <= images.keys()
+    assert (magnet_run[0] / "figures/cosine_of_label_nodes.png").read_bytes()[1:4] == b"PNG"
     curves = json.loads(get(address, "pr_curves/tags"))["tensorboard"]
     assert len(curves) == 1 + 12
     names = get(address, "projector/metadata?run=tensorboard&name=labels").splitlines()[1:]

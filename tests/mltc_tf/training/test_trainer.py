@@ -59,6 +59,15 @@ def test_the_global_norm_is_clipped_to_10():
     assert seen == pytest.approx([6, 8])
 
 
+def test_the_fused_steps_equal_keras_adams():
+    ours, theirs = keras.Variable([1.0, 2.0]), keras.Variable([1.0, 2.0])
+    fused, adam = TwoRateAdam(MAGNET.options("paper"), 10, []), keras.optimizers.Adam(1e-3)
+    for gradient in ([1.0, -2.0], [0.5, 3.0], [-4.0, 0.0]):
+        fused.apply([tf.constant(gradient)], [ours])
+        adam.apply([tf.constant(gradient)], [theirs])
+    np.testing.assert_allclose(ours, theirs, atol=1e-6)
+
+
 def test_a_batch_in_parts_gives_the_same_steps(encoder, sample):
     corpus = sample.train.take(range(50))
     features = Featurizer(encoder)(corpus.texts, "train")
@@ -113,4 +122,4 @@ def test_a_loss_that_turns_nan_stops_the_run_and_saves_no_model(tmp_path):
     options = small("fast", learning_rate=1e30)
     with pytest.raises(TrainingDiverged, match="no model was saved"):
         run_training(MAGNET, options, DataOptions(dataset="sample"), tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["tensorboard"]
+    assert not (tmp_path / "model").exists()

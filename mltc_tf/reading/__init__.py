@@ -1,0 +1,1 @@
+"""A user's own file as labelled rows: bytes, then records, then columns, then labels."""
