@@ -1,5 +1,6 @@
 """HGCN's graph layer. It uses `keras.ops` alone, so it runs on any Keras backend."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -49,7 +50,7 @@ class HeterogeneousGCN(Keras3Layer):
         self.activation = keras.activations.get(activation)
         self.supports_masking = True
 
-    def build(self, input_shape: tuple[Shape, Shape, Shape]) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         token_width, label_width = input_shape[0][-1], input_shape[1][-1]
         if self.cross_edges and token_width != label_width:
             raise ValueError(
@@ -60,7 +61,7 @@ class HeterogeneousGCN(Keras3Layer):
         if not self.cross_edges:
             self.label_kernel = self.add_weight((label_width, self.units), name="label_kernel")
 
-    def call(self, inputs: tuple[Any, Any, Any]) -> tuple[Any, Any]:
+    def call(self, inputs: Sequence[Any]) -> tuple[Any, Any]:
         tokens, labels, mask = inputs
         present = ops.expand_dims(ops.cast(mask, "float32"), -1)
         label_kernel = self.kernel if self.cross_edges else self.label_kernel
@@ -87,7 +88,7 @@ class HeterogeneousGCN(Keras3Layer):
     def compute_mask(self, inputs: Any, previous_mask: Any) -> None:
         return None
 
-    def compute_output_shape(self, input_shape: tuple[Shape, Shape, Shape]) -> tuple[Shape, Shape]:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> tuple[Shape, Shape]:
         (batch, tokens, _), labels, _ = input_shape
         return (batch, tokens, self.units), (batch, labels[-2], self.units)
 

@@ -1,6 +1,7 @@
 """MAGNET's graph layers. They use `keras.ops` alone, so they run on any Keras backend."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import keras
@@ -21,7 +22,7 @@ class _GraphLayer(Keras3Layer):
             raise ValueError(f"units must be at least 1, not {units}.")
         self.units, self.activation = units, keras.activations.get(activation)
 
-    def compute_output_shape(self, input_shape: tuple[Shape, Shape]) -> Shape:
+    def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
         features, adjacency = input_shape
         return (*max(features, adjacency, key=len)[:-1], self.units)
 
@@ -53,7 +54,7 @@ class GraphAttention(_GraphLayer):
             raise ValueError(f"heads must be at least 1, not {heads}.")
         self.heads, self.normalize = heads, normalize
 
-    def build(self, input_shape: tuple[Shape, Shape]) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         width = input_shape[0][-1] or 0
         self.kernel = self._glorot("kernel", (width, self.heads, self.units), width + self.units)
         # The halves of `a`. Applying them apart avoids a nodes x nodes x 2 units tensor.
@@ -66,13 +67,13 @@ class GraphAttention(_GraphLayer):
         initializer = keras.initializers.RandomUniform(-limit, limit)
         return self.add_weight(shape=shape, initializer=initializer, name=name, autocast=False)
 
-    def call(self, inputs: tuple[Any, Any]) -> Any:
+    def call(self, inputs: Sequence[Any]) -> Any:
         features, adjacency = inputs
         projected = self._project(features)
         alpha = ops.cast(self._coefficients(projected, adjacency), self.compute_dtype)
         return self.activation(ops.mean(ops.matmul(alpha, projected), axis=-3))
 
-    def coefficients(self, inputs: tuple[Any, Any]) -> Any:
+    def coefficients(self, inputs: Sequence[Any]) -> Any:
         """`alpha`, shaped (..., heads, nodes, nodes)."""
         features, adjacency = inputs
         return self._coefficients(self._project(features), adjacency)
@@ -107,18 +108,18 @@ class GraphConvolution(_GraphLayer):
     adjacency has negative entries, and a negative degree has no square root.
     """
 
-    def build(self, input_shape: tuple[Shape, Shape]) -> None:
+    def build(self, input_shape: Sequence[Shape]) -> None:
         shape = (input_shape[0][-1], self.units)
         self.kernel = self.add_weight(shape=shape, initializer="glorot_uniform", name="kernel")
 
-    def call(self, inputs: tuple[Any, Any]) -> Any:
+    def call(self, inputs: Sequence[Any]) -> Any:
         edges = ops.squeeze(self.coefficients(inputs), -3)
         edges, features, kernel = (
             ops.cast(x, self.compute_dtype) for x in (edges, inputs[0], self.kernel)
         )
         return self.activation(ops.matmul(edges, ops.matmul(features, kernel)))
 
-    def coefficients(self, inputs: tuple[Any, Any]) -> Any:
+    def coefficients(self, inputs: Sequence[Any]) -> Any:
         """The normalised adjacency, shaped (..., 1, nodes, nodes) like one head's attention."""
         edges = ops.expand_dims(ops.cast(inputs[1], "float32"), -3)
         degrees = ops.sum(ops.abs(edges), axis=-1, keepdims=True)

@@ -45,8 +45,6 @@ class MagnetHead(Head):
             # Keras warns that final states carry no mask onwards. They need none.
             warnings.filterwarnings("ignore", ".*does not support masking")
             text = self.reader(states, mask=present, training=training)  # Eq. 10-12
-        if self.options.pooling == "max":
-            text = ops.max(ops.where(present[:, :, None], text, -1), axis=1)  # LSTMs stay above -1
         text = ops.cast(self.dropout(text, training=training), "float32")
         logits = ops.matmul(text, ops.transpose(classifiers))  # Eq. 13
         if self.options.pooling == "attention":  # logits: texts x tokens x labels

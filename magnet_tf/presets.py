@@ -19,8 +19,8 @@ class MagnetOptions(TrainOptions):
     label_bias: bool = option(False, "Give each label a bias, which starts at its frequency.")
     pooling: str = option(
         "final",
-        "A text's vector: the LSTM's final states, their maximum, or one per label by attention.",
-        choices=("final", "max", "attention"),
+        "A text's vector: the LSTM's final states, or one for each label by attention.",
+        choices=("final", "attention"),
     )
 
 
@@ -39,12 +39,13 @@ MAGNET = Architecture(
             "normalize_attention": True,
             "residual": True,
             "label_bias": True,
-            "pooling": "max",
+            "pooling": "attention",
             "batch_size": 32,
-            "learning_rate": 2e-3,
+            "learning_rate": 4e-3,
+            "decay": True,
             "dropout": 0.3,
-            "epochs": 20,
-            "patience": 3,
+            "epochs": 5,
+            "min_steps": 300,
             "threshold": 0.0,
             "calibrate": True,
         },

@@ -57,10 +57,10 @@ class TextClassifier(BaseEstimator):
 
         def __init__(self: TextClassifier, **parameters: Any) -> None:
             signature.bind(self, **parameters)
-            vars(self).update(defaults | parameters)
+            self.__dict__.update(defaults | parameters)
 
         __init__.__signature__ = signature  # type: ignore[attr-defined]
-        cls.__init__ = __init__  # type: ignore[method-assign]
+        cls.__init__ = __init__  # type: ignore[method-assign, assignment]
 
     @classmethod
     def _option_names(cls) -> list[str]:

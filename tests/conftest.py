@@ -37,7 +37,7 @@ def encoder():
 def magnet_run(tmp_path_factory):
     """The folder and the outcome of the fast preset on the sample."""
     folder = tmp_path_factory.mktemp("runs") / "magnet"
-    options = MAGNET.options("fast", encoder=TINY, hidden_size=48, epochs=12)
+    options = MAGNET.options("fast", encoder=TINY, hidden_size=48, epochs=15)
     return folder, run_training(MAGNET, options, DataOptions(dataset="sample"), folder)
 
 
@@ -45,7 +45,7 @@ def magnet_run(tmp_path_factory):
 def hgcn_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "hgcn"
     options = HGCN.options(
-        "fast", encoder=TINY, tuned_layers=1, hidden_size=64, epochs=10, encoder_learning_rate=1e-3
+        "fast", encoder=TINY, tuned_layers=1, epochs=15, encoder_learning_rate=1e-3
     )
     return folder, run_training(HGCN, options, DataOptions(dataset="sample"), folder)
 

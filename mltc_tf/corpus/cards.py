@@ -59,7 +59,10 @@ def load_dataset(card: Card, split: str, data_dir: Path) -> Splits:
         train, test = random_split(everything, rule["test_fraction"], rule["seed"])
         return Splits(train=train, test=test, descriptions=card.descriptions)
     return Splits(
-        **{role: parts[part] for role, part in rule.items()}, descriptions=card.descriptions
+        train=parts[rule["train"]],
+        validation=parts.get(rule.get("validation", "")),
+        test=parts[rule["test"]],
+        descriptions=card.descriptions,
     )
 
 

@@ -21,7 +21,7 @@ def score(gold: Any, predicted: Any, names: Sequence[str]) -> dict[str, Any]:
     both = gold * predicted
     texts, labels = gold.shape
     counts = np.array([m.sum(axis=0) for m in (both, gold, predicted)])
-    per_label, micro = _from_counts(*counts, texts), _from_counts(*counts.sum(1), texts * labels)
+    per_label, micro = _from_counts(counts, texts), _from_counts(counts.sum(1), texts * labels)
     union = (gold + predicted - both).sum(axis=1)
     averaged = ("f1", "precision", "recall")
     return {
@@ -45,7 +45,8 @@ def score_corpus(corpus: Corpus, predicted: np.ndarray, names: Sequence[str]) ->
     return score(corpus.label_matrix(every), widened, every) | {"unseen_labels": unseen}
 
 
-def _from_counts(hits: Any, gold: Any, predicted: Any, decisions: int) -> dict[str, Any]:
+def _from_counts(counts: np.ndarray, decisions: int) -> dict[str, Any]:
+    hits, gold, predicted = counts
     return {
         "f1": _ratio(2 * hits, gold + predicted),
         "precision": _ratio(hits, predicted),

@@ -26,15 +26,15 @@ def report_page(name: str, model: "TrainedModel", scored: "Scored") -> str:
     precision, recall = (np.array([m[key] for m in per_label]) for key in ("precision", "recall"))
     doubt = wrong * np.where(chosen, precision, recall)
 
-    def worst(badness: np.ndarray, per_cell: np.ndarray, labels_each: int) -> list[dict[str, Any]]:
+    def worst(badness: np.ndarray) -> list[dict[str, Any]]:
         rows = [i for i in np.argsort(-badness, kind="stable")[:_ROWS_SHOWN] if badness[i] > 0]
         return [
             {
                 "row": scored.corpus.rows[i],
                 "disputed": [
                     (model.labels[j], bool(gold[i, j]), float(scored.scores[i, j]))
-                    for j in np.argsort(-per_cell[i])[:labels_each]
-                    if per_cell[i, j] > 0
+                    for j in np.argsort(-wrong[i])
+                    if gold[i, j] != chosen[i, j]
                 ],
             }
             for i in rows
@@ -45,6 +45,6 @@ def report_page(name: str, model: "TrainedModel", scored: "Scored") -> str:
         name=name,
         metrics=scored.metrics,
         headline=HEADLINE,
-        errors=worst(wrong.sum(axis=1), wrong, len(model.labels)),
-        doubtful=worst(doubt.max(axis=1), doubt, 1),
+        errors=worst(wrong.sum(axis=1)),
+        doubtful=worst(doubt.max(axis=1)),
     )

@@ -22,7 +22,7 @@ class StateCache:
         self.path = folder / f"{fingerprint}.sqlite"
         self.path.touch(mode=0o600)  # texts can be partly recovered from their states
         with self._transaction() as database:
-            database.execute("PRAGMA page_size = 32768")
+            database.execute("PRAGMA page_size = 8192")
             database.execute("CREATE TABLE IF NOT EXISTS states (key BLOB PRIMARY KEY, value BLOB)")
 
     def missing(self, windows: Iterable[np.ndarray]) -> list[np.ndarray]:

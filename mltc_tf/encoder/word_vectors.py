@@ -1,10 +1,10 @@
 """Reads word2vec files (text, or binary if named .bin) and GloVe files, gzipped or not."""
 
 import gzip
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from mltc_tf.errors import InputError
 def read_word_vectors(path: Path, words: Collection[str]) -> dict[str, np.ndarray]:
     """The vectors of those lower-case `words` that the file has. It is streamed."""
     found: dict[str, np.ndarray] = {}
-    opener = gzip.open if path.suffix == ".gz" else open
+    opener: Callable[..., Any] = gzip.open if path.suffix == ".gz" else open
     binary = ".bin" in path.suffixes
     try:
         with opener(path, "rb") as file:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import ijson
 
@@ -19,7 +19,7 @@ def numbered(unit: str, items: Iterable[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def array_records(file: io.TextIOWrapper) -> Iterator[tuple[str, Any]]:
-    as_utf8 = codecs.EncodedFile(file.buffer, "utf-8", file.encoding)
+    as_utf8 = codecs.EncodedFile(cast(IO[bytes], file.buffer), "utf-8", file.encoding)
     return numbered("item", ijson.items(as_utf8, "item", use_float=True))
 
 

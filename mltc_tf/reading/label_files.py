@@ -1,6 +1,7 @@
 """Files about the labels themselves: their names, and their descriptions."""
 
 from pathlib import Path
+from typing import Any
 
 from mltc_tf.errors import InputError
 from mltc_tf.reading.cells import as_text, clean_label, label_key
@@ -24,7 +25,7 @@ def read_descriptions(name: str, labels: list[str]) -> dict[str, str]:
     """A table with the columns label and description, or one JSON object from label to words."""
     if not name:
         return {}
-    pairs = []
+    pairs: list[tuple[Any, Any]] = []
     for _, record in read_records(Path(name), TextOptions(), ()):
         cells = {key(column): value for column, value in record.items()}
         is_row = {"label", "description"} <= cells.keys()

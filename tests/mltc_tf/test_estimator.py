@@ -17,7 +17,7 @@ from mltc_tf.label_forms import as_label_sets, as_texts, in_form
 from tests.helpers import TINY
 
 NAMES = ["shipping", "billing", "login"]  # not in alphabetical order
-QUICK = {"encoder": TINY, "hidden_size": 32, "epochs": 6, "batch_size": 16, "max_windows": 1}
+QUICK = {"encoder": TINY, "hidden_size": 64, "epochs": 10, "batch_size": 16, "max_windows": 1}
 
 
 @pytest.fixture(scope="module")
