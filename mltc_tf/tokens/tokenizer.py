@@ -96,11 +96,11 @@ class Tokenizer(ABC):
                 tf.math.count_nonzero(pieces.row_lengths() > self.capacity),
             )
 
-        return tf.function(unpadded, input_signature=[TEXT_SPEC], autograph=False)
+        return tf.function(unpadded, autograph=False).get_concrete_function(TEXT_SPEC)
 
     @cached_property
     def traced_spans(self) -> Any:
-        return tf.function(self.piece_spans, input_signature=[TEXT_SPEC], autograph=False)
+        return tf.function(self.piece_spans, autograph=False).get_concrete_function(TEXT_SPEC)
 
 
 def as_tensor(texts: Sequence[str]) -> tf.Tensor:

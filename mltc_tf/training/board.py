@@ -62,7 +62,9 @@ class Board(keras.callbacks.Callback):
     def write_best(self, model: TrainedModel, scored: Mapping[str, Scored], epoch: int) -> None:
         """The kept model. Curves are of the validation split, and correlations of the last one."""
         for name, result in scored.items():
-            self.write_scalars({f"best/{name}_{m}": result.metrics[m] for m in HEADLINE}, epoch)
+            self.write_scalars(
+                {f"with best epoch/{name}_{m}": result.metrics[m] for m in HEADLINE}, epoch
+            )
         head, last = model.network.head, list(scored.values())[-1]
         gold = last.corpus.label_matrix(self.labels).toarray()
         analysis = label_analysis(gold, model.rule(last.scores), head.label_vectors())

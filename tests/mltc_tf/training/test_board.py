@@ -17,7 +17,7 @@ def page(browser, address):
     """Once a chart is drawn, the server has read the run."""
     page = browser.new_page()
     page.goto(address)
-    page.get_by_text("best/test_macro_f1").first.wait_for()
+    page.get_by_text("train/gradient_norm").first.wait_for()
     return page
 
 
