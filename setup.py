@@ -23,7 +23,6 @@ setup(
     install_requires=[
         "absl-py>=2.1,<3",
         "chardet>=7.8,<8",
-        "fsspec>=2024.6,<2029",
         "huggingface-hub>=0.34,<1",
         "ijson>=3.3,<4",
         "jinja2>=3.1,<4",

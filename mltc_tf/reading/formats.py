@@ -1,6 +1,8 @@
 """Any supported file, compressed or not, as a stream of records."""
 
+import bz2
 import codecs
+import gzip
 import io
 import lzma
 import re
@@ -14,8 +16,6 @@ from typing import IO, Any
 
 import chardet
 import ijson
-from fsspec.compression import compr
-from fsspec.utils import infer_compression
 
 from mltc_tf.errors import InputError
 from mltc_tf.reading import names
@@ -26,9 +26,17 @@ from mltc_tf.reading.json_records import array_records, numbered, object_records
 from mltc_tf.reading.options import TextOptions
 
 _ENCODING_SAMPLE = 1 << 24  # bytes
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _TABLES = {".csv", ".tsv"}
 _FASTTEXT = "__label__"
-_UNREADABLE = (EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, ijson.JSONError)
+_UNREADABLE = (
+    EOFError,
+    gzip.BadGzipFile,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    ijson.JSONError,
+)
 
 
 def read_records(path: Path, options: TextOptions, wanted: Collection[str]) -> Iterator[Record]:
@@ -64,10 +72,10 @@ def read_records(path: Path, options: TextOptions, wanted: Collection[str]) -> I
 
 @contextmanager
 def _opened(path: Path) -> Iterator[IO[bytes]]:
-    compression = infer_compression(path.name.lower())
-    with path.open("rb") as file:
-        if compression != "zip":
-            yield compr[compression](file, mode="r") if compression else file
+    suffix = path.suffix.lower()
+    with _OPENERS.get(suffix, open)(path, "rb") as file:
+        if suffix != ".zip":
+            yield file
             return
         archive = zipfile.ZipFile(file)
         members = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
