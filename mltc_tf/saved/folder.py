@@ -9,24 +9,30 @@ from safetensors.numpy import load_file, save_file
 from mltc_tf.architecture import find_architecture
 from mltc_tf.decisions.rule import DecisionRule
 from mltc_tf.encoder.choice import load_encoder
-from mltc_tf.errors import InputError
 from mltc_tf.files.atomic import staged
 from mltc_tf.files.json_files import write_json
 from mltc_tf.network import Network
 from mltc_tf.runtime import precision_policy
-from mltc_tf.saved.manifest import MANIFEST, Manifest, ModelFolder, checksum, damaged
+from mltc_tf.saved.manifest import (
+    ENCODER,
+    HEAD,
+    MANIFEST,
+    Manifest,
+    ModelFolder,
+    checksum,
+    damaged,
+    require_replaceable,
+)
 from mltc_tf.saved.model import TrainedModel
-
-_HEAD, _ENCODER = "head.safetensors", "encoder"
 
 
 def save_model(model: TrainedModel, folder: Path) -> None:
     """Replaces an earlier model at `folder`, and nothing else."""
-    _require_replaceable(folder)
+    require_replaceable(folder)
     with staged(folder) as draft:
-        (draft / _ENCODER).mkdir(parents=True)
-        model.network.encoder.save(draft / _ENCODER)
-        save_file({w.path: w.numpy() for w in model.network.head.weights}, draft / _HEAD)
+        (draft / ENCODER).mkdir(parents=True)
+        model.network.encoder.save(draft / ENCODER)
+        save_file({w.path: w.numpy() for w in model.network.head.weights}, draft / HEAD)
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         manifest = Manifest(
             architecture=model.architecture,
@@ -51,8 +57,8 @@ def load_model(opened: ModelFolder) -> TrainedModel:
         rule = DecisionRule(**manifest.decision)
         with precision_policy("float32"):
             head = architecture.head_type()(options, len(manifest.labels), manifest.label_width)
-            network = Network(load_encoder(folder / _ENCODER, options), head)
-        stored = load_file(folder / _HEAD)
+            network = Network(load_encoder(folder / ENCODER, options), head)
+        stored = load_file(folder / HEAD)
         for weight in head.weights:
             weight.assign(stored[weight.path])
     except (KeyError, TypeError, ValueError) as error:
@@ -65,9 +71,3 @@ def load_model(opened: ModelFolder) -> TrainedModel:
         rule=rule,
         source=opened.source,
     )
-
-
-def _require_replaceable(folder: Path) -> None:
-    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names and (MANIFEST not in names or names - {MANIFEST, _HEAD, _ENCODER, ".DS_Store"}):
-        raise InputError(f"{folder} holds files that are not a model's. Save to a new folder.")

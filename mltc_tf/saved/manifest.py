@@ -10,7 +10,7 @@ from mltc_tf.errors import InputError
 from mltc_tf.files.json_files import read_json
 
 FORMAT_VERSION = 1
-MANIFEST = "model.json"
+MANIFEST, HEAD, ENCODER = "model.json", "head.safetensors", "encoder"
 MODEL_IN_RUN = "model"
 
 
@@ -73,3 +73,9 @@ def _checked(folder: Path) -> ModelFolder:
 
 def damaged(path: Path, cause: object) -> InputError:
     return InputError(f"{path} is damaged ({cause}). Copy the model folder again, or retrain.")
+
+
+def require_replaceable(folder: Path) -> None:
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if names and (MANIFEST not in names or names - {MANIFEST, HEAD, ENCODER, ".DS_Store"}):
+        raise InputError(f"{folder} holds files that are not a model's. Save to a new folder.")

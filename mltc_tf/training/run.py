@@ -11,7 +11,7 @@ from mltc_tf.encoder.checkpoint import find_checkpoint
 from mltc_tf.errors import InputError
 from mltc_tf.files.json_files import write_json, write_json_lines
 from mltc_tf.options import TrainOptions
-from mltc_tf.saved.manifest import MODEL_IN_RUN
+from mltc_tf.saved.manifest import MODEL_IN_RUN, require_replaceable
 from mltc_tf.training.provenance import peak_memory_gb, provenance
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def run_training(
     """A finished run in `folder` stays whole until its replacement has been trained."""
     started, origin = time.perf_counter(), provenance()
     _require_free(folder, overwrite)
+    require_replaceable(folder / MODEL_IN_RUN)
     splits = load_splits(data, options.seed)
     if options.embeddings not in ("bert", "random") and not Path(options.embeddings).is_file():
         raise InputError(f"embeddings must be bert, random or a file, not {options.embeddings!r}.")

@@ -1,6 +1,9 @@
 import csv
 import json
+import resource
+import sys
 from itertools import count, islice
+from pathlib import Path
 
 import pytest
 from sklearn.metrics import f1_score, hamming_loss
@@ -58,7 +61,7 @@ def test_evaluate_equals_metrics_from_predict_and_finds_a_planted_error(
     magnet_run, sample, browser, tmp_path, capsys
 ):
     rows = [{"text": row.text, "labels": row.labels} for row in sample.test.rows]
-    rows.append({"id": "planted", "text": "<b>Refund</b> my money, refund it", "labels": []})
+    rows.append({"id": "planted", "text": "<b>Charged</b> twice on my invoice", "labels": []})
     flags = [f"--model={magnet_run[0]}", f"--input={write_lines(tmp_path / 'in.jsonl', rows)}"]
     run_command(predict.main, *flags, f"--output={tmp_path}/out.jsonl")
     run_command(evaluate.main, *flags, "--json", f"--report={tmp_path}/report.html")
@@ -73,6 +76,19 @@ def test_evaluate_equals_metrics_from_predict_and_finds_a_planted_error(
     page = browser.new_page()
     page.goto((tmp_path / "report.html").as_uri())
     planted = page.locator("#doubtful tr", has_text="planted").inner_text()
-    assert "<b>Refund</b> my money" in planted and "add refund" in planted
+    assert "<b>Charged</b> twice" in planted and "add billing" in planted
     assert f"{metrics['micro_f1']:.4f}" in page.locator("#scores").inner_text()
     assert page.locator("#errors tr").count() == 1 + 25
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_two_thousand_calls_of_varying_length_keep_memory_flat(hgcn_run):
+    model = hgcn_run[1].model
+
+    def megabytes_after(calls):
+        for number in range(calls):
+            model.scores(model.features(["refund " * (number * 7 % 150)]))
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+
+    warm = megabytes_after(500)
+    assert megabytes_after(1500) < warm + 60

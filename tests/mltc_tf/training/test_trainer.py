@@ -3,6 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
+from hgcn_tf.presets import HGCN
 from magnet_tf.presets import MAGNET
 from mltc_tf.corpus.corpus import Corpus, Row, Splits
 from mltc_tf.corpus.sources import DataOptions
@@ -116,6 +117,18 @@ def test_meaningless_label_names_are_learned(sample):
     splits = dataclasses.replace(sample, train=renamed(sample.train), test=renamed(sample.test))
     outcome = train(MAGNET, MAGNET.options("fast", encoder=TINY, hidden_size=48, epochs=10), splits)
     assert outcome.scored["test"].metrics["micro_f1"] > 0.55
+
+
+@pytest.mark.parametrize("architecture", [MAGNET, HGCN], ids=lambda found: found.name)
+def test_evidence_beyond_the_first_window_is_learned(architecture, sample):
+    rows = [
+        Row(row.id, " ".join(row.text.split()[:12]) + " . " * 14 + label, (label,))
+        for row in sample.train.rows[:60]
+        for label in ("wheat", "oil")
+    ]
+    options = architecture.options("fast", encoder=TINY, max_length=16, hidden_size=32, epochs=15)
+    outcome = train(architecture, options, Splits(train=Corpus(rows[20:]), test=Corpus(rows[:20])))
+    assert outcome.scored["test"].metrics["micro_f1"] == 1
 
 
 def test_a_loss_that_turns_nan_stops_the_run_and_saves_no_model(tmp_path):
