@@ -22,6 +22,8 @@ _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 def as_text(value: Any) -> str:
     if value is None or value != value:  # NaN is how pandas writes a blank
         return ""
+    if isinstance(value, bytes):  # older Parquet writers do not mark their strings as text
+        return value.decode(errors="replace")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -117,7 +117,8 @@ def _text_rows(
         name = given if isinstance(given, int) else as_text(given).strip() or number
         joined = "\n".join(filter(None, map(as_text, parts)))
         keywords = cells.get("keywords")
-        yield Row(name, joined, keywords=keywords if isinstance(keywords, dict) else None)
+        marked = isinstance(keywords, dict) and all(isinstance(k, dict) for k in keywords.values())
+        yield Row(name, joined, keywords=keywords if marked else None)
 
 
 def _without_set_aside(
