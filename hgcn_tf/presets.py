@@ -36,8 +36,7 @@ HGCN = Architecture(
         "paper": {
             "encoder": "google-bert/bert-base-multilingual-cased",
             "tuned_layers": ALL_LAYERS,
-            "learning_rate": 4e-6,
-            "encoder_learning_rate": 4e-6,
+            "encoder_learning_rate": 4e-6,  # the graph layers, which start from nothing, keep 1e-3
             "warmup": 0.0,
             "batch_size": 32,
             "epochs": 5,

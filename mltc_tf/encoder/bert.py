@@ -17,10 +17,12 @@ from safetensors.numpy import save_file
 from mltc_tf.encoder.checkpoint import CONFIG, WEIGHTS, find_checkpoint
 from mltc_tf.errors import InputError
 from mltc_tf.files.json_files import read_json, write_json
-from mltc_tf.keras3 import Keras3Layer
 from mltc_tf.options import ALL_LAYERS
 from mltc_tf.runtime import keras, precision_policy, tf
 from mltc_tf.tokens.loading import load_tokenizer
+
+# isort: split
+from mltc_tf.keras3 import Keras3Layer  # imports Keras, so it follows the runtime
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def test_fast_scores_do_not_grow_with_length_and_can_say_none_or_many(hgcn_run, 
 def test_the_paper_preset_has_table_4():
     options = HGCN.options(HGCN.default_preset("semeval"), "semeval")
     assert (options.max_length, options.epochs, options.threshold) == (17, 5, 2 / 11)
-    assert (options.learning_rate, options.hidden_size, options.layers) == (4e-6, 64, 2)
+    assert (options.encoder_learning_rate, options.hidden_size, options.layers) == (4e-6, 64, 2)
     assert "multilingual" in options.encoder
 
 
