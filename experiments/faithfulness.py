@@ -9,6 +9,7 @@ import numpy as np
 
 from mltc_tf.cli import command, parse_options
 from mltc_tf.corpus.sources import DataOptions, load_splits
+from mltc_tf.decisions.tables import table
 from mltc_tf.explain.deletion import without
 from mltc_tf.explain.explainer import explain
 from mltc_tf.explain.explanation import Explanation
@@ -58,7 +59,7 @@ def main() -> None:
     top, chance = np.mean(falls, axis=0)
     figures = {"fall_without_top_words": top, "fall_without_random_words": chance}
     figures |= {"ratio": top / chance, "texts": len(rows), "predicted_labels": len(falls)}
-    print(figures)
+    print(table(["", "value"], list(figures.items())))
     run = {**provenance(), "seed": 0, "seconds": seconds}
     write_json(Path(options.output), figures | {"run": run})
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import io
+import os
 import sys
 import textwrap
 from collections.abc import Callable, Mapping
@@ -35,6 +36,9 @@ def command(main: Callable[..., None]) -> Callable[..., None]:
                 main(*arguments)
         except (InputError, TrainingDiverged) as error:
             sys.exit(f"Error: {error}")
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else error
             sys.exit(f"Error: {cause}. Check the path, its permissions and the free disk space.")

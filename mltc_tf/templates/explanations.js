@@ -84,9 +84,14 @@ function drawGraph({ names, links }) {
     const turn = (angle(node) * 180) / Math.PI + (left ? 180 : 0);
     add(svg, "circle", { cx, cy, r: 4, fill: "currentColor" });
     const place = { x: left ? -109 : 109, transform: `rotate(${turn})` };
-    const label = add(svg, "text", { ...place, "text-anchor": left ? "end" : "start" }, name);
+    const letters = [...name];
+    const short = letters.length > 20 ? `${letters.slice(0, 19).join("")}…` : name;
+    const label = add(svg, "text", { ...place, "text-anchor": left ? "end" : "start" }, short);
     add(label, "title", {}, name);
   });
+  const { x, y, width, height } = svg.getBBox();
+  const reach = Math.max(180, -x, -y, x + width, y + height);
+  svg.setAttribute("viewBox", [-reach, -reach, 2 * reach, 2 * reach].join(" "));
 }
 
 data.texts.forEach(drawText);
