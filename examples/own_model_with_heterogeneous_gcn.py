@@ -17,7 +17,7 @@ class EmotionModel(tf.keras.Model):
     def __init__(self, encoder: BertEncoder, labels: int) -> None:
         super().__init__()
         self.encoder, self.one_hot = encoder, tf.eye(labels)
-        self.first = HeterogeneousGCN(32, cross_edges=False, activation="relu")
+        self.first = HeterogeneousGCN(32, cross_edges=False, activation="tanh")
         self.second = HeterogeneousGCN(32)
 
     def call(self, tokens: dict[str, tf.Tensor]) -> tf.Tensor:
@@ -33,5 +33,5 @@ encoder = BertEncoder("google/bert_uncased_L-2_H-128_A-2", max_length=16, tuned_
 dataset = tf.data.Dataset.from_tensors((encoder.tokenizer(list(TWEETS)), list(TWEETS.values())))
 model = EmotionModel(encoder, labels=2)
 model.compile(tf.keras.optimizers.Adam(1e-3, global_clipnorm=10), "binary_crossentropy")
-losses = model.fit(dataset.repeat(30), epochs=5, shuffle=False, verbose=0).history["loss"]
+losses = model.fit(dataset.repeat(50), epochs=8, shuffle=False, verbose=0).history["loss"]
 print(f"loss {losses[0]:.3f} -> {losses[-1]:.3f}")

@@ -38,8 +38,8 @@ def test_each_window_is_encoded_on_its_own(encoder):
 def test_a_functional_model_with_a_tuned_encoder_survives_saving(tmp_path):
     encoder = BertEncoder(TINY, tuned_layers=1)
     inputs = {
-        "token_ids": keras.Input((None,), dtype="int32"),
-        "mask": keras.Input((None,), dtype="bool"),
+        "token_ids": keras.Input((None,), dtype="int32", name="token_ids"),
+        "mask": keras.Input((None,), dtype="bool", name="mask"),
     }
     model = keras.Model(inputs, encoder(inputs))
     tokens = encoder.tokenizer(["wheat"])

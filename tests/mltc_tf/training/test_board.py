@@ -1,4 +1,5 @@
 import json
+import time
 from urllib.request import urlopen
 
 import pytest
@@ -9,15 +10,21 @@ from tensorboard import program
 def address(magnet_run):
     board = program.TensorBoard()
     board.configure(logdir=str(magnet_run[0]), host="127.0.0.1", port=0, load_fast="false")
-    return board.launch()
+    address = board.launch()
+    for _ in range(300):  # it reads the run in the background, and a page asks only once
+        if "with best epoch" in get(address, "scalars/tags") and "all labels" in get(
+            address, "pr_curves/tags"
+        ):
+            break
+        time.sleep(0.1)
+    return address
 
 
 @pytest.fixture(scope="module")
 def page(browser, address):
-    """Once a chart is drawn, the server has read the run."""
     page = browser.new_page()
-    page.goto(address)
-    page.get_by_text("train/gradient_norm").first.wait_for()
+    page.goto(f"{address}#scalars")
+    page.get_by_text("tag: train/gradient_norm").first.wait_for()
     return page
 
 
