@@ -83,10 +83,9 @@ class TextClassifier(BaseEstimator):
 
         from mltc_tf.training.trainer import train
 
+        folder = Path(self.log_dir) if self.log_dir else None
         with shown_progress(self.verbose):
-            outcome = train(
-                self.architecture, options, splits, (self.log_dir and Path(self.log_dir)) or None
-            )
+            outcome = train(self.architecture, options, splits, folder)
         self.validation_metrics_ = outcome.scored["validation"].metrics
         return self._adopt(outcome.model)
 
@@ -191,10 +190,6 @@ def _corpus(X: Any, y: Any) -> tuple[Corpus, list[str], SourceForm]:
 
 def _plain(value: Any) -> Any:
     """Parameter searches hand over NumPy's numbers, and people hand over paths."""
-    return (
-        value.item()
-        if isinstance(value, np.generic)
-        else str(value)
-        if isinstance(value, Path)
-        else value
-    )
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, Path) else value

@@ -43,9 +43,7 @@ def as_label_sets(labels: Any) -> tuple[LabelSets, list[str], SourceForm]:
     rows = [list(row) for row in rows]
     values = set(chain.from_iterable(rows))
     numeric = not any(isinstance(value, str) for value in values)
-    is_matrix = numeric and (
-        values <= {0, 1} or (np.ndim(getattr(labels, "shape", 0)) and len(labels.shape) == 2)
-    )
+    is_matrix = numeric and (values <= {0, 1} or getattr(labels, "ndim", 1) == 2)
     if values and is_matrix and len(set(map(len, rows))) == 1:
         return _from_matrix(np.array(rows), None, "array")
     integers = all(isinstance(value, Integral) for value in values)

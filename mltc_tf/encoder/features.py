@@ -9,7 +9,7 @@ from mltc_tf.encoder.batching import inference_batches, pad
 from mltc_tf.encoder.bert import BertEncoder
 from mltc_tf.encoder.cache import StateCache
 from mltc_tf.files.folders import cache_folder
-from mltc_tf.progress import log, progress_bar
+from mltc_tf.progress import progress_bar
 from mltc_tf.runtime import tf
 
 TOKEN_SPEC = {
@@ -96,13 +96,7 @@ class Featurizer:
     def __call__(self, texts: Sequence[str], name: str) -> Features:
         tokenized = self.encoder.tokenizer.tokenize(texts)
         self.truncated[name] = tokenized.truncated / len(texts)
-        if tokenized.truncated:
-            log.info(
-                "%.1f%% of the %s texts are cut at %d word pieces (max_length, max_windows).",
-                100 * self.truncated[name],
-                name,
-                self.encoder.tokenizer.capacity,
-            )
+        self.encoder.tokenizer.report_cuts(tokenized.truncated, len(texts), name)
         if self.embedder:
             self.embedder.embed(tokenized.token_ids, f"Embedding {name} texts")
         return Features(tokenized.token_ids, self.embedder)

@@ -49,7 +49,8 @@ def delimited_rows(
                 if swallowed_rows():
                     break
                 cells = [delimiter.join(cells)] if width == 1 else cells
-                yield f"line {taken[0][0]}", [re.sub("\r\n?", "\n", cell) for cell in cells]
+                if cells != [""] or (width == 1 and taken[0][1].strip()):
+                    yield f"line {taken[0][0]}", [re.sub("\r\n?", "\n", cell) for cell in cells]
                 taken.clear()
             else:
                 return

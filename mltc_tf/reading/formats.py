@@ -91,12 +91,12 @@ def _encoding(start: bytes, options: TextOptions) -> str:
             start,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             max_bytes=_ENCODING_SAMPLE,
-            exclude_encodings=["ascii", "utf-7"],
-            prefer_superset=True,
+            exclude_encodings=["utf-7"],
         )["encoding"]
     )
     try:
-        return codecs.lookup(name or "utf-8").name
+        # A start without any accent says nothing about the rest, so that must be UTF-8.
+        return "utf-8" if name in (None, "ascii") else codecs.lookup(name).name
     except LookupError:
         raise InputError(f"--encoding={name} is not an encoding. Try utf-8 or cp1252.") from None
 

@@ -21,7 +21,8 @@ def grid_records(
     path: Path, rows: Iterable[GridRow], header: str, wanted: Collection[str]
 ) -> Iterator[Record]:
     """`wanted` holds the keys of column names that the user gave. Blank rows are skipped."""
-    filled_rows = (row for row in rows if _filled(row[1]))
+    # In a table of one column, "" is how an empty text is written.
+    filled_rows = (row for row in rows if _filled(row[1]) or row[1] == [""])
     sample = list(islice(filled_rows, SAMPLE_ROWS))
     if not sample:
         return

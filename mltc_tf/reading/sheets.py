@@ -24,7 +24,8 @@ def sheet_rows(path: Path, file: IO[bytes], wanted: Collection[str]) -> Iterator
     sheet = _table_sheet(path, workbook.worksheets, names.KNOWN | set(wanted))
     width = max((len(cells) for cells in islice(_cells(sheet), 1000)), default=0)
     for number, cells in enumerate(_cells(sheet), 1):
-        yield f"row {number}", cells + [""] * (width - len(cells))
+        if cells:
+            yield f"row {number}", cells + [""] * (width - len(cells))
 
 
 def _cells(sheet: Any) -> Iterator[list[str]]:

@@ -48,10 +48,13 @@ class TrainedModel:
 
     def predict(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         """One prediction per row, in order. Only a few rows are in memory at a time."""
-        remaining = iter(rows)
+        tokenizer, remaining = self.network.encoder.tokenizer, iter(rows)
+        truncated = texts = 0
         while chunk := list(islice(remaining, _ROWS_AT_ONCE)):
-            scores = self.scores(self.features([row.text for row in chunk]))
-            yield from self.predictions(chunk, scores)
+            tokenized = tokenizer.tokenize([row.text for row in chunk])
+            truncated, texts = truncated + tokenized.truncated, texts + len(chunk)
+            yield from self.predictions(chunk, self.scores(Features(tokenized.token_ids)))
+        tokenizer.report_cuts(truncated, texts, "input")
 
     def predictions(self, rows: Sequence[Row], scores: np.ndarray) -> Iterator[dict[str, Any]]:
         for row, row_scores, chosen in zip(rows, scores, self.rule(scores), strict=True):

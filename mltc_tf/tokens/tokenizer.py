@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from mltc_tf.progress import log
 from mltc_tf.runtime import tf
 
 TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
@@ -84,6 +85,11 @@ class Tokenizer(ABC):
         ]
         token_ids = chain.from_iterable(np.split(ids, ends[:-1]) for ids, ends, _ in chunks)
         return Tokenized(list(token_ids), sum(int(truncated) for *_, truncated in chunks))
+
+    def report_cuts(self, truncated: int, texts: int, name: str) -> None:
+        if truncated:
+            message = "%.1f%% of the %s texts are cut at %d word pieces (max_length, max_windows)."
+            log.info(message, 100 * truncated / texts, name, self.capacity)
 
     @cached_property
     def _traced(self) -> Any:

@@ -212,3 +212,18 @@ def test_one_text_a_line_keeps_its_commas(name, header, tmp_path):
 def test_label_descriptions(content, tmp_path):
     (tmp_path / "about").write_text(content)
     assert read_descriptions(str(tmp_path / "about"), ["acq", "earn"]) == {"acq": "mergers"}
+
+
+def test_an_empty_text_in_a_table_of_one_column_is_a_row(tmp_path):
+    (tmp_path / "new.csv").write_text('text\nfirst\n""\n\nthird\n')
+    assert [row.text for row in read_texts(tmp_path / "new.csv", TextOptions())] == [
+        "first",
+        "",
+        "third",
+    ]
+
+
+@pytest.mark.parametrize("megabytes", [1, 17])
+def test_a_first_accent_late_in_a_large_file_is_read_as_utf_8(megabytes, load):
+    content = "text,labels\n" + f"{'plain ' * 16_700},a\n" * 10 * megabytes + "café,b\n"
+    assert load(content).corpus.texts[-1] == "café"
