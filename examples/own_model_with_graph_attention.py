@@ -39,6 +39,7 @@ dataset = (
     tf.data.Dataset.from_tensor_slices((list(TICKETS), list(TICKETS.values())))
     .batch(6)
     .map(lambda texts, marks: (encoder.tokenizer(texts), marks))
+    .cache()
 )
 model = TicketModel(encoder)
 model.compile(

@@ -18,7 +18,8 @@ def test_a_users_own_model_learns_whichever_is_imported_first(example, first):
         f"import os, runpy; {first}; runpy.run_path({example!r}); import tensorflow as tf;"
         "assert tf.keras.__version__ >= '3' and 'TF_USE_LEGACY_KERAS' not in os.environ"
     )
-    result = python("-c", script)
+    # See "A rare crash" in docs/python.md.
+    result = python("-c", script, TF_ENABLE_ONEDNN_OPTS="0")
     assert result.returncode == 0, result.stderr
     before, after = map(float, re.findall(r"\d+\.\d+", result.stdout))
     assert after < before / 2
