@@ -1,13 +1,20 @@
 """Texts with their labels."""
 
+import sys
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+
+from mltc_tf.files.disk_list import View
 
 
 class Row(NamedTuple):
@@ -31,29 +38,51 @@ class SourceForm:
 
 @dataclass(frozen=True)
 class Corpus:
+    """`rows` may be `on_disk`. Only the labels and a key for each text are kept in memory."""
+
     rows: Sequence[Row]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
-    def texts(self) -> list[str]:
-        return [row.text for row in self.rows]
+    def texts(self) -> Sequence[str]:
+        return View(attrgetter("text"), self.rows)
+
+    @cached_property
+    def label_sets(self) -> list[tuple[str, ...]]:
+        return [tuple(sys.intern(str(name)) for name in row.labels) for row in self.rows]
+
+    @cached_property
+    def text_keys(self) -> np.ndarray:
+        """A number for each row, the same for copies of a text."""
+        encoded = (text.encode("utf-8", "surrogatepass") for text in self.texts)
+        return np.fromiter(
+            (int.from_bytes(blake2b(text, digest_size=8).digest()) for text in encoded), np.uint64
+        )
+
+    def fingerprint(self) -> str:
+        """Changes with any text or label, and with their order."""
+        digest = blake2b(self.text_keys.astype("<u8").tobytes(), digest_size=16)
+        for labels in self.label_sets:
+            digest.update(ascii(sorted(labels)).encode())
+        return digest.hexdigest()
 
     def label_counts(self) -> Counter[str]:
-        return Counter(chain.from_iterable(row.labels for row in self.rows))
+        return Counter(chain.from_iterable(self.label_sets))
 
     def take(self, indices: Iterable[int]) -> "Corpus":
-        return Corpus([self.rows[index] for index in indices])
+        return Corpus(View(self.rows.__getitem__, array("q", indices)))
 
     def label_matrix(self, names: Sequence[str]) -> csr_array:
         """Rows x `names`, 1 where the label applies. Other labels are left out."""
         column = {name: index for index, name in enumerate(names)}
-        marked = [[column[name] for name in row.labels if name in column] for row in self.rows]
-        starts = np.cumsum([0, *map(len, marked)])
-        columns = np.fromiter(chain.from_iterable(marked), np.int64)
+        columns, ends = array("q"), array("q", [0])
+        for labels in self.label_sets:
+            columns.extend(column[name] for name in labels if name in column)
+            ends.append(len(columns))
         ones = np.ones(len(columns), np.float32)
-        return csr_array((ones, columns, starts), shape=(len(self), len(names)))
+        return csr_array((ones, columns, ends), shape=(len(self), len(names)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,8 +20,8 @@ def stratified_split(corpus: Corpus, fraction: float, seed: int) -> tuple[Corpus
     Labels are shared out from the rarest up, after Sechidis et al. 2011. Every label keeps a row,
     and copies of a text stay together, so that no held-out text has been trained on.
     """
-    group_of_text: dict[str, int] = {}
-    groups = np.array([group_of_text.setdefault(t, len(group_of_text)) for t in corpus.texts])
+    _, first_rows, copies = np.unique(corpus.text_keys, return_index=True, return_inverse=True)
+    groups = np.argsort(np.argsort(first_rows))[copies]  # numbered in order of appearance
     members = csr_array((np.ones(len(corpus)), (groups, np.arange(len(corpus)))))
     marks = csr_array((members @ corpus.label_matrix(sorted(corpus.label_counts()))) > 0)
     unlabelled = csr_array((marks.sum(axis=1) == 0)[:, None])

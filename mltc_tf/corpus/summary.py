@@ -1,6 +1,5 @@
 """What a labelled file holds, in figures and in words."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -22,15 +21,14 @@ def summarize(file: LabelledFile) -> dict[str, Any]:
     together = triu(marks.T @ marks, k=1).tocoo()
     commonest = np.lexsort((together.col, together.row, -together.data))[:_PAIRS]
     words = np.array([len(text.split()) for text in corpus.texts])
-    label_sets = defaultdict(set)
-    for row in corpus.rows:
-        label_sets[row.text].add(frozenset(row.labels))
+    _, first_rows, copies = np.unique(corpus.text_keys, return_index=True, return_inverse=True)
+    unlike_first_copy = abs(marks - marks[first_rows[copies]]).sum(axis=1) > 0
     return {
         "rows": len(corpus),
-        "unlabelled_rows": sum(not row.labels for row in corpus.rows),
+        "unlabelled_rows": corpus.label_sets.count(()),
         "empty_texts": int((words == 0).sum()),
-        "duplicate_rows": len(corpus) - len(label_sets),
-        "texts_with_conflicting_labels": sum(len(sets) > 1 for sets in label_sets.values()),
+        "duplicate_rows": len(corpus) - len(first_rows),
+        "texts_with_conflicting_labels": len(set(copies[unlike_first_copy])),
         "text_columns": file.form.text_columns,
         "label_columns": file.form.label_columns,
         "labels_per_row": sum(counts.values()) / len(corpus),
