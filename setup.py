@@ -23,6 +23,7 @@ setup(
     install_requires=[
         "absl-py>=2.1,<3",
         "chardet>=7.8,<8",
+        "filelock>=3.13,<5",
         "huggingface-hub>=0.34,<1",
         "ijson>=3.3,<4",
         "jinja2>=3.1,<4",

@@ -13,7 +13,7 @@ from mltc_tf.decisions.rule import DecisionRule
 from mltc_tf.decisions.tables import table
 from mltc_tf.files.json_files import read_json, write_json
 from mltc_tf.options import Options, option
-from mltc_tf.training.run import METRICS, PREDICTIONS
+from mltc_tf.training.run_folder import METRICS, PREDICTIONS
 
 _METRICS = ("micro_f1", "macro_f1", "jaccard")
 

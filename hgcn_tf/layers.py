@@ -13,14 +13,25 @@ Shape = tuple[int | None, ...]
 
 def token_label_edges(tokens: Any, labels: Any, mask: Any) -> Any:
     """Eq. 2: `(cosine + 1) / 2` in float32, shaped (batch, tokens, labels), and 0 at padding."""
-    cosines = ops.matmul(unit_length(tokens), ops.swapaxes(unit_length(labels), -1, -2))
+    labels = ops.cast(labels, "float32")
+    products = ops.einsum(f"bmw,{_axes(labels)}w->bmn", unit_length(tokens), labels)
+    cosines = products * ops.swapaxes(_inverse_length(labels), -1, -2)  # the smaller tensor
     return (cosines + 1) / 2 * ops.expand_dims(ops.cast(mask, "float32"), -1)
 
 
 def unit_length(vectors: Any) -> Any:
-    """The small term keeps the gradient finite where ReLU has zeroed a whole node."""
     vectors = ops.cast(vectors, "float32")
-    return vectors * ops.rsqrt(ops.sum(ops.square(vectors), axis=-1, keepdims=True) + 1e-6)
+    return vectors * _inverse_length(vectors)
+
+
+def _inverse_length(vectors: Any) -> Any:
+    """The small term keeps the gradient finite where ReLU has zeroed a whole node."""
+    return ops.rsqrt(ops.sum(ops.square(vectors), axis=-1, keepdims=True) + 1e-6)
+
+
+def _axes(labels: Any) -> str:
+    """Label nodes are shared by a batch until they have taken in its texts."""
+    return "bn" if len(labels.shape) == 3 else "n"
 
 
 @keras.saving.register_keras_serializable("hgcn_tf")
@@ -63,24 +74,30 @@ class HeterogeneousGCN(Keras3Layer):
 
     def call(self, inputs: Sequence[Any]) -> tuple[Any, Any]:
         tokens, labels, mask = inputs
-        present = ops.expand_dims(ops.cast(mask, "float32"), -1)
         label_kernel = self.kernel if self.cross_edges else self.label_kernel
-        from_tokens = ops.cast(ops.matmul(tokens, self.kernel), "float32")
-        from_labels = ops.cast(ops.matmul(labels, label_kernel), "float32")
+        edges = token_label_edges(tokens, labels, mask) if self.cross_edges else None
+        projected = ops.matmul(tokens, self.kernel), ops.matmul(labels, label_kernel)
+        tokens, labels = self.propagate(*projected, mask, edges)
+        return tokens, labels if self.cross_edges else labels + ops.zeros_like(tokens[:, :1])
+
+    def propagate(self, tokens: Any, labels: Any, mask: Any, edges: Any = None) -> tuple[Any, Any]:
+        """All that follows `H W`. Without `edges`, shared labels stay shared."""
+        tokens, labels = ops.cast(tokens, "float32"), ops.cast(labels, "float32")
+        present = ops.expand_dims(ops.cast(mask, "float32"), -1)
         token_degrees = _along_chain(present)
-        label_degrees = ops.ones_like(present[:, :1])  # also gives shared labels a batch axis
-        if self.cross_edges:
-            edges = token_label_edges(tokens, labels, mask)
+        if edges is not None:
             token_degrees += ops.sum(edges, axis=2, keepdims=True)
-            label_degrees += ops.expand_dims(ops.sum(edges, axis=1), -1)
         token_scale = present * ops.rsqrt(ops.maximum(token_degrees, 1))
-        label_scale = ops.rsqrt(label_degrees)
-        from_tokens, from_labels = token_scale * from_tokens, label_scale * from_labels
-        to_tokens, to_labels = _along_chain(from_tokens), from_labels
-        if self.cross_edges:
-            to_tokens += ops.matmul(edges, from_labels)
-            to_labels = to_labels + ops.matmul(ops.swapaxes(edges, 1, 2), from_tokens)
-        return self._finish(token_scale * to_tokens), self._finish(label_scale * to_labels)
+        tokens = token_scale * tokens
+        to_tokens = _along_chain(tokens)
+        if edges is not None:
+            # Scaling the edges spares passes over the much larger batch x labels x units.
+            label_scale = ops.rsqrt(1 + ops.sum(edges, axis=1, keepdims=True))
+            edges = edges * label_scale
+            to_tokens += ops.einsum(f"bmn,{_axes(labels)}u->bmu", edges, labels)
+            own = ops.swapaxes(ops.square(label_scale), 1, 2) * labels
+            labels = own + ops.matmul(ops.swapaxes(edges, 1, 2), tokens)
+        return self._finish(token_scale * to_tokens), self._finish(labels)
 
     def _finish(self, nodes: Any) -> Any:
         return self.activation(ops.cast(nodes, self.compute_dtype))

@@ -12,6 +12,7 @@ from hgcn_tf.presets import HGCNOptions
 from mltc_tf.decisions.correlation import centred_units, cosines
 from mltc_tf.network import Head, LabelFacts, TokenEvidence
 
+_CELLS_PER_TOKEN = 2000  # that take as much memory as the rest of a token's work
 _START_GATE = 0.1
 _START_SHARPNESS = 10.0  # logits for a cosine of 1
 
@@ -57,21 +58,31 @@ class HGCNHead(Head):
 
     def nodes(self, states: Any, present: Any, training: bool = False) -> tuple[Any, Any]:
         """The last layer's tokens and labels."""
+        first, residual = self.stack[0], self.options.residual
         tokens = self.dropout(states, training=training)
-        labels = ops.eye(self.label_count, dtype=self.compute_dtype)
+        # At one scale, and through a gate, a long text cannot drown the labels' own features.
+        tokens = ops.cast(unit_length(tokens), self.compute_dtype) if residual else tokens
+        tokens = ops.matmul(tokens, ops.cast(first.kernel, self.compute_dtype))
+        labels = ops.cast(first.label_kernel, "float32")  # one-hot nodes pick its rows
         for number, layer in enumerate(self.stack):
-            if not self.options.residual:
-                tokens, labels = layer([tokens, labels, present])
-                continue
-            # At one scale, and through a gate, a long text cannot drown the labels' own features.
-            tokens, labels = unit_length(tokens), unit_length(labels)
-            updates = layer([tokens, labels, present])
             if number == 0:
-                tokens = ops.matmul(tokens, ops.cast(layer.kernel, "float32"))
-                labels = ops.cast(layer.label_kernel, "float32")
-            tokens += self.gates[number, 0] * ops.cast(updates[0], "float32")
-            labels += self.gates[number, 1] * ops.cast(updates[1], "float32")
+                updates = layer.propagate(tokens, labels, present)
+            else:
+                if residual:
+                    tokens, labels = unit_length(tokens), unit_length(labels)
+                updates = layer([tokens, labels, present])
+            if residual:
+                tokens, labels = (
+                    ops.cast(own, "float32") + self.gates[number, kind] * ops.cast(new, "float32")
+                    for kind, (own, new) in enumerate(zip((tokens, labels), updates, strict=True))
+                )
+            else:
+                tokens, labels = updates
         return tokens, labels
+
+    def text_cost(self, length: Any) -> Any:
+        """Each label has an edge to every token, and in each text a node of its own."""
+        return length + (length + self.options.hidden_size) * self.label_count / _CELLS_PER_TOKEN
 
     def token_evidence(self, states: Any, present: Any, training: bool = False) -> TokenEvidence:
         edges = token_label_edges(*self.nodes(states, present, training), present)
@@ -101,13 +112,15 @@ class HGCNHead(Head):
     def observe(self, batches: Iterable[tuple[Any, Any]]) -> None:
         total, texts = 0, 0
         for states, present in batches:
-            total += np.float32(self.nodes(states, present)[1]).sum(axis=0)
+            labels = np.float32(self.nodes(states, present)[1])
+            total += np.broadcast_to(labels, (len(present), *labels.shape[-2:])).sum(axis=0)
             texts += len(present)
         self.mean_nodes.assign(total / texts)
 
     def label_vectors(self) -> np.ndarray:
         return self.mean_nodes.numpy()
 
-    def label_matrices(self) -> dict[str, np.ndarray]:
+    def label_matrices(self, shown: np.ndarray) -> dict[str, np.ndarray]:
         # Every label node takes in the same text, which hides their differences in raw cosines.
-        return {"cosine of centred label nodes": cosines(centred_units(self.label_vectors()))}
+        centred = centred_units(self.label_vectors())
+        return {"cosine of centred label nodes": cosines(centred[shown])}

@@ -23,7 +23,7 @@ class _GraphLayer(Keras3Layer):
         self.units, self.activation = units, keras.activations.get(activation)
 
     def compute_output_shape(self, input_shape: Sequence[Shape]) -> Shape:
-        features, adjacency = input_shape
+        features, adjacency, *_ = input_shape
         return (*max(features, adjacency, key=len)[:-1], self.units)
 
     def get_config(self) -> dict[str, Any]:
@@ -87,9 +87,11 @@ class GraphAttention(_GraphLayer):
     def _coefficients(self, projected: Any, adjacency: Any) -> Any:
         projected = ops.cast(projected, "float32")
         edges = ops.expand_dims(ops.cast(adjacency, "float32"), -3)
-        as_target = ops.matmul(projected, ops.expand_dims(self.target, -1))
-        as_source = ops.matmul(projected, ops.expand_dims(self.source, -1))
-        scores = as_target + ops.swapaxes(as_source, -1, -2)
+        as_target = ops.sum(projected * ops.expand_dims(self.target, 1), axis=-1)
+        as_source = ops.sum(projected * ops.expand_dims(self.source, 1), axis=-1)
+        return self._weigh(edges, ops.expand_dims(as_target, -1) + ops.expand_dims(as_source, -2))
+
+    def _weigh(self, edges: Any, scores: Any) -> Any:
         if not self.normalize:
             return edges * ops.relu(scores)
         scores = ops.where(ops.not_equal(edges, 0), ops.leaky_relu(scores, 0.2), -1e9)
@@ -98,6 +100,34 @@ class GraphAttention(_GraphLayer):
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"heads": self.heads, "normalize": self.normalize}
+
+
+@keras.saving.register_keras_serializable("magnet_tf")
+class NeighbourAttention(GraphAttention):
+    """`GraphAttention` on a sparse graph, at a cost that grows with the nodes and not their square.
+
+    Takes `[features, weights, neighbours]`, shaped (nodes, width), (nodes, k) and (nodes, k):
+    `weights[i, n]` is the adjacency's entry for node i and node `neighbours[i, n]`.
+    """
+
+    def call(self, inputs: Sequence[Any]) -> Any:
+        features, kernel, alpha = (
+            ops.cast(x, self.compute_dtype)
+            for x in (inputs[0], self.kernel, self.coefficients(inputs))
+        )
+        # W is linear, so it can follow the sum over neighbours, which all heads then gather once.
+        gathered = ops.matmul(ops.swapaxes(alpha, 0, 1), ops.take(features, inputs[2], axis=0))
+        return self.activation(ops.tensordot(gathered, ops.swapaxes(kernel, 0, 1), 2) / self.heads)
+
+    def coefficients(self, inputs: Sequence[Any]) -> Any:
+        """`alpha`, shaped (heads, nodes, k)."""
+        features, weights = (ops.cast(x, "float32") for x in inputs[:2])
+        as_target, as_source = (
+            ops.transpose(ops.matmul(features, ops.sum(self.kernel * half, axis=-1)))
+            for half in (self.target, self.source)
+        )
+        scores = ops.expand_dims(as_target, -1) + ops.take(as_source, inputs[2], axis=1)
+        return self._weigh(weights, scores)
 
 
 @keras.saving.register_keras_serializable("magnet_tf")

@@ -11,6 +11,8 @@ from magnet_tf.label_graph import LabelGraph
 from magnet_tf.presets import MagnetOptions
 from mltc_tf.network import Head, LabelFacts
 
+_LABELS_PER_TOKEN = 2000  # whose scores take as much memory as the rest of a token's work
+
 
 class MagnetHead(Head):
     options: MagnetOptions
@@ -39,22 +41,32 @@ class MagnetHead(Head):
         if self.options.label_bias:
             self.bias.assign(facts.log_odds())
 
-    def call(self, states: Any, present: Any, training: bool = False) -> Any:
+    def label_side(self) -> dict[str, Any]:
         classifiers = ops.cast(self.graph.node_features()[-1], "float32")  # labels x 2 hidden
+        if self.options.pooling == "final":
+            return {"classifiers": classifiers}
+        return {"classifiers": classifiers, "queries": ops.cast(self.query(classifiers), "float32")}
+
+    def text_cost(self, length: Any) -> Any:
+        per_token = self.label_count / _LABELS_PER_TOKEN * (self.options.pooling == "attention")
+        return length * (1 + per_token)
+
+    def call(self, states: Any, present: Any, training: bool = False, side: Any = None) -> Any:
+        side = side or self.label_side()
         with warnings.catch_warnings():
             # Keras warns that final states carry no mask onwards. They need none.
             warnings.filterwarnings("ignore", ".*does not support masking")
             text = self.reader(states, mask=present, training=training)  # Eq. 10-12
         text = ops.cast(self.dropout(text, training=training), "float32")
-        logits = ops.matmul(text, ops.transpose(classifiers))  # Eq. 13
+        logits = ops.matmul(text, ops.transpose(side["classifiers"]))  # Eq. 13
         if self.options.pooling == "attention":  # logits: texts x tokens x labels
-            queries = ops.cast(self.query(classifiers), "float32")
-            focus = ops.where(present[:, :, None], ops.matmul(text, ops.transpose(queries)), -1e9)
+            focus = ops.matmul(text, ops.transpose(side["queries"]))
+            focus = ops.where(present[:, :, None], focus, -1e9)
             logits = ops.sum(ops.softmax(focus, axis=1) * logits, axis=1)
         return logits + self.bias if self.options.label_bias else logits
 
     def label_vectors(self) -> np.ndarray:
         return np.asarray(self.graph.node_features()[-1], np.float32)
 
-    def label_matrices(self) -> dict[str, np.ndarray]:
-        return self.graph.matrices()
+    def label_matrices(self, shown: np.ndarray) -> dict[str, np.ndarray]:
+        return self.graph.matrices(shown)

@@ -14,6 +14,9 @@ class MagnetOptions(TrainOptions):
     adjacency: str = option(
         "xavier", "The learnable adjacency's start.", choices=("xavier", "identity", "cooccurrence")
     )
+    neighbours: int = option(
+        0, "With over 200 labels, each attends to this many frequent companions; 0: to all.", low=0
+    )
     normalize_attention: bool = option(False, "Make each label's attention sum to 1.")
     residual: bool = option(False, "Add each graph layer's input to its output.")
     label_bias: bool = option(False, "Give each label a bias, which starts at its frequency.")
@@ -36,6 +39,7 @@ MAGNET = Architecture(
             "max_windows": 8,
             "hidden_size": 128,
             "adjacency": "cooccurrence",
+            "neighbours": 16,
             "normalize_attention": True,
             "residual": True,
             "label_bias": True,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 from sklearn.base import BaseEstimator
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
@@ -16,7 +17,9 @@ from mltc_tf.architecture import Architecture
 from mltc_tf.corpus.corpus import Corpus, Row, SourceForm, Splits
 from mltc_tf.errors import InputError
 from mltc_tf.explain.page import Explanations
+from mltc_tf.files.disk_list import chunks
 from mltc_tf.label_forms import as_label_sets, as_texts, classes_of, in_form
+from mltc_tf.limits import ROWS_AT_ONCE, require_few_enough
 from mltc_tf.progress import shown_progress
 from mltc_tf.saved.manifest import open_model_folder
 
@@ -96,8 +99,11 @@ class TextClassifier(BaseEstimator):
 
     def predict(self, X: Any) -> Any:
         """In the form in which `fit` was given its labels."""
-        scores = self.predict_proba(X)
-        return in_form(self.model_.rule(scores), self.model_.labels, self.model_.source, X)
+        check_is_fitted(self)
+        model = self.model_
+        parts = list(chunks(as_texts(X), ROWS_AT_ONCE)) or [[]]
+        chosen = [csr_array(model.rule(model.scores(model.features(part)))) for part in parts]
+        return in_form(vstack(chosen, format="csr"), model.labels, model.source, X)
 
     def score(self, X: Any, y: Any) -> float:
         """Micro-F1."""
@@ -181,6 +187,7 @@ def _corpus(X: Any, y: Any) -> tuple[Corpus, list[str], SourceForm]:
     texts, (label_sets, labels, form) = as_texts(X), as_label_sets(y)
     if len(texts) != len(label_sets):
         raise InputError(f"There are {len(texts)} texts, but labels for {len(label_sets)}.")
+    require_few_enough(len(labels), "y")
     rows = [
         Row(n, text, found)
         for n, (text, found) in enumerate(zip(texts, label_sets, strict=True), 1)

@@ -1,7 +1,7 @@
 """Texts and labels as Python code hands them over, and answers in the same form."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mltc_tf.corpus.corpus import SourceForm
 from mltc_tf.errors import InputError
+from mltc_tf.limits import require_short_enough
 
 LabelSets = list[tuple[str, ...]]
 
@@ -24,13 +25,14 @@ def as_texts(texts: Any) -> list[str]:
     for number, row in enumerate(rows):
         if wrong := [x for x in row if not (x is None or isinstance(x, str) or x != x)]:
             raise InputError(f"Text {number} is of type {type(wrong[0]).__name__}. Give strings.")
-    return ["\n".join(x for x in row if isinstance(x, str) and x) for row in rows]
+    joined = ("\n".join(x for x in row if isinstance(x, str) and x) for row in rows)
+    return [require_short_enough(text, f"Text {number}") for number, text in enumerate(joined)]
 
 
 def as_label_sets(labels: Any) -> tuple[LabelSets, list[str], SourceForm]:
     """Each text's labels, all the labels in the order of the scores, and the form they came in."""
     if sparse.issparse(labels):
-        return _from_matrix(labels.toarray(), None, "sparse")
+        return _from_matrix(labels, None, "sparse")
     if hasattr(labels, "columns"):
         return _from_matrix(labels.to_numpy(), list(labels.columns), "frame")
     rows = list(labels)
@@ -57,31 +59,36 @@ def as_label_sets(labels: Any) -> tuple[LabelSets, list[str], SourceForm]:
 
 
 def _from_matrix(
-    matrix: np.ndarray, columns: list[Any] | None, container: str
+    matrix: Any, columns: list[Any] | None, container: str
 ) -> tuple[LabelSets, list[str], SourceForm]:
-    if not set(matrix.ravel().tolist()) <= {0, 1}:
+    cells = sparse.csr_array(matrix).data if sparse.issparse(matrix) else matrix.flat
+    if not set(cells) <= {0, 1}:
         raise InputError("A label matrix must hold only 0 and 1. Fill in or mend the other cells.")
     columns = list(range(matrix.shape[1])) if columns is None else columns
     names = [str(column) for column in columns]
     if len(set(names)) < len(names):
         raise InputError("Two label columns have the same name. Rename one.")
     integers = all(isinstance(column, Integral) for column in columns)
-    sets = [tuple(names[column] for column in np.flatnonzero(row)) for row in matrix]
+    sets = _named(sparse.csr_array(matrix != 0).sorted_indices(), np.array(names, object), tuple)
     return sets, names, SourceForm(container=container, integer_labels=integers)
+
+
+def _named(marks: sparse.csr_array, names: np.ndarray, kind: type) -> list:
+    return [kind(names[marks.indices[a:b]].tolist()) for a, b in pairwise(marks.indptr)]
 
 
 def classes_of(labels: Sequence[str], form: SourceForm) -> np.ndarray:
     return np.array([int(x) for x in labels]) if form.integer_labels else np.array(labels, object)
 
 
-def in_form(chosen: np.ndarray, labels: Sequence[str], form: SourceForm, texts: Any) -> Any:
+def in_form(chosen: sparse.csr_array, labels: Sequence[str], form: SourceForm, texts: Any) -> Any:
     """`chosen` is texts x labels. A pandas answer has the index of pandas `texts`."""
     classes = classes_of(labels, form)
     if form.container == "array":
-        return chosen.astype(int)
+        return chosen.astype(int).toarray()
     if form.container == "sparse":
         return sparse.csr_matrix(chosen.astype(int))
-    lists = [classes[row].tolist() for row in chosen]
+    lists = _named(chosen, classes, list)
     if form.container == "lists":
         return lists
     import pandas  # only those who trained on pandas objects need it
@@ -89,4 +96,4 @@ def in_form(chosen: np.ndarray, labels: Sequence[str], form: SourceForm, texts: 
     index = texts.index if hasattr(texts, "iloc") else None
     if form.container == "series":
         return pandas.Series(lists, index, dtype=object)
-    return pandas.DataFrame(chosen.astype(int), index, classes)
+    return pandas.DataFrame(chosen.astype(int).toarray(), index, classes)

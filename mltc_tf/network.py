@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from mltc_tf.encoder.batching import inference_batches
 from mltc_tf.encoder.choice import Encoder
 from mltc_tf.encoder.features import Features
 from mltc_tf.options import TrainOptions
-from mltc_tf.runtime import keras, tf
+from mltc_tf.runtime import keras, memory_advice, tf
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,17 @@ class Head(keras.layers.Layer):
         """Labels x features: what the graph has made of each label."""
         raise NotImplementedError
 
-    def label_matrices(self) -> dict[str, np.ndarray]:
-        """Labels x labels matrices worth looking at, by title. The label graph comes first."""
+    def label_matrices(self, shown: np.ndarray) -> dict[str, np.ndarray]:
+        """Matrices among these labels that are worth a look, by title. The graph comes first."""
         raise NotImplementedError
+
+    def label_side(self) -> dict[str, tf.Tensor]:
+        """What depends on no text. Inference works it out once, and gives `call` it as `side`."""
+        return {}
+
+    def text_cost(self, length: Any) -> Any:
+        """The memory that a text needs, in tokens of a model with few labels. Arithmetic only."""
+        return length
 
     def observe(self, batches: Iterable[tuple[tf.Tensor, np.ndarray]]) -> None:
         """After training, offers some validation states and masks, to keep a summary of."""
@@ -75,9 +84,9 @@ class Network(keras.Model):
         super().__init__(name="network")
         head.build((None, None, encoder.width))
         self.encoder, self.head = encoder, head
-        self.gradient_norm = keras.metrics.Mean(name="gradient_norm")
         self.built = True
-        self._infer = tf.function(lambda batch: self(batch, training=False), autograph=False)
+        self.label_side = tf.function(head.label_side, autograph=False)
+        self._infer = tf.function(self.infer, autograph=False)
         self._evidence = tf.function(
             lambda batch: head.token_evidence(encoder(batch), batch["mask"]), autograph=False
         )
@@ -86,71 +95,36 @@ class Network(keras.Model):
         states = self.encoder(inputs, training=training)
         return self.head(states, inputs["mask"], training=training)
 
-    def make_train_function(self, force: bool = False) -> None:
-        """Traces once, on the dataset's open shapes. Keras's own would trace for several."""
-        self.train_function = tf.function(
-            lambda batches: self.train_step(next(batches)), autograph=False
-        )
+    def infer(self, inputs: Mapping[str, tf.Tensor], label_side: dict) -> tf.Tensor:
+        side = {"side": label_side} if label_side else {}
+        return self.head(self.encoder(inputs), inputs["mask"], **side)
 
-    def train_step(self, data: tuple[Any, tf.Tensor]) -> dict[str, tf.Tensor]:
-        """Keras's step, which also reports the norm of the gradient before clipping."""
-        inputs, marks = data
-        options = self.head.options
-        largest = options.batch_size * options.max_length * options.max_windows
-        fits = largest <= options.micro_batch_tokens
-        loss, gradients = (self._gradients if fits else self._gradients_in_parts)(inputs, marks)
-        norm = tf.linalg.global_norm(gradients) / self.optimizer.scale_loss(tf.ones(()))
-        finite = tf.math.is_finite(norm)  # the loss scaler skips a step that overflowed
-        self.gradient_norm.update_state(tf.where(finite, norm, 0), tf.cast(finite, tf.float32))
-        self._loss_tracker.update_state(loss, sample_weight=tf.shape(marks)[0])
-        self.optimizer.apply(gradients, self.trainable_weights)
-        return self.get_metrics_result()
+    @memory_advice()
+    def logits(self, features: Features, label_side: dict | None = None) -> np.ndarray:
+        """Texts x labels, in the order of `features`. Each worker computes its own texts'."""
+        label_side = self.label_side() if label_side is None else label_side
+        infer = self._infer.get_concrete_function(features.spec, label_side)
+        logits = np.zeros((len(features), self.head.label_count), np.float32)
+        for rows, batch in self.batches(features):
+            logits[rows] = infer(batch, label_side)
+        return features.devices.total(logits)
 
-    def _gradients(
-        self, inputs: Any, marks: tf.Tensor, share: Any = 1.0
-    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        with tf.GradientTape() as tape:
-            loss = share * self.compute_loss(y=marks, y_pred=self(inputs, training=True))
-            scaled_loss = self.optimizer.scale_loss(loss)
-        gradients = tape.gradient(scaled_loss, self.trainable_weights)
-        return loss, [tf.convert_to_tensor(gradient) for gradient in gradients]
-
-    def _gradients_in_parts(self, inputs: Any, marks: tf.Tensor) -> tuple[tf.Tensor, list]:
-        texts, tokens = tf.shape(marks)[0], tf.size(inputs["mask"])
-        parts = tf.minimum(texts, 1 + (tokens - 1) // self.head.options.micro_batch_tokens)
-
-        def add_part(part: tf.Tensor, totals: Any) -> tuple[tf.Tensor, Any]:
-            rows = tf.range(part, texts, parts)
-            some_inputs, some_marks = tf.nest.map_structure(
-                lambda values: tf.gather(values, rows), (inputs, marks)
-            )
-            share = tf.cast(tf.size(rows) / texts, tf.float32)
-            result = self._gradients(some_inputs, some_marks, share)
-            return part + 1, tf.nest.map_structure(tf.add, totals, result)
-
-        zeros = (tf.zeros(()), [tf.zeros(weight.shape) for weight in self.trainable_weights])
-        return tf.while_loop(
-            lambda part, _: part < parts, add_part, (0, zeros), parallel_iterations=1
-        )[1]
-
-    def logits(self, features: Features) -> np.ndarray:
-        """Texts x labels, in the order of `features`."""
-        logits = np.empty((len(features), self.head.label_count), np.float32)
-        for rows, batch_logits in _in_batches(self._infer, features):
-            logits[rows] = batch_logits
-        return logits
-
+    @memory_advice()
     def token_evidence(self, features: Features) -> list[TokenEvidence | None]:
         """Per text, without its padding."""
         found: list[TokenEvidence | None] = [None] * len(features)
         if type(self.head).token_evidence is not Head.token_evidence:
-            for rows, batch in _in_batches(self._evidence, features):
-                for row, *parts in zip(rows, *map(np.asarray, batch), strict=True):
+            evidence = self._evidence.get_concrete_function(features.spec)
+            for rows, batch in self.batches(features):
+                for row, *parts in zip(rows, *map(np.asarray, evidence(batch)), strict=True):
                     found[row] = TokenEvidence(*(part[: features.lengths[row]] for part in parts))
         return found
 
-
-def _in_batches(function: Any, features: Features) -> Iterator[tuple[np.ndarray, Any]]:
-    traced = function.get_concrete_function(features.spec)
-    for rows in features.inference_batches():
-        yield rows, traced(tf.nest.map_structure(tf.constant, features.batch(rows)))
+    def batches(self, features: Features) -> Iterator[tuple[np.ndarray, dict[str, tf.Tensor]]]:
+        """This worker's texts and their rows, in batches that suit both speed and memory."""
+        owned = np.flatnonzero(features.owned)
+        lengths = features.lengths[owned]
+        memory = self.head.text_cost(lengths) / self.head.options.micro_batch_tokens
+        loads = np.maximum(lengths, np.ceil(memory * features.batch_tokens).astype(int))
+        for rows in inference_batches(loads, features.batch_tokens):
+            yield owned[rows], tf.nest.map_structure(tf.constant, features.batch(owned[rows]))

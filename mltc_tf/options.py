@@ -17,11 +17,15 @@ def option(
     choices: tuple[str, ...] = (),
     low: float = -math.inf,
     high: float = math.inf,
+    machine: bool = False,
 ) -> Any:
-    """A dataclass field with its help text and the values that it accepts."""
-    return dataclasses.field(
-        default=default, metadata={"help": help, "choices": choices, "low": low, "high": high}
-    )
+    """A dataclass field with its help text and the values that it accepts.
+
+    A `machine` option says how the work is done and not what is computed, so a run may be resumed
+    with another value.
+    """
+    rules = {"help": help, "choices": choices, "low": low, "high": high, "machine": machine}
+    return dataclasses.field(default=default, metadata=rules)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +45,11 @@ class Options:
             else:
                 continue
             raise InputError(f"{field.name} must be {wanted}, not {value!r}.")
+
+    def settings(self) -> dict[str, Any]:
+        """All but the machine options."""
+        fields = (field for field in dataclasses.fields(self) if not field.metadata["machine"])
+        return {field.name: getattr(self, field.name) for field in fields}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +73,9 @@ class TrainOptions(Options):
     patience: int = option(5, "Stop after this many epochs without validation progress.", low=1)
     batch_size: int = option(250, "Texts in a training step.", low=1)
     micro_batch_tokens: int = option(
-        16_384, "Tokens run at once. A larger batch goes in parts, with the same gradient.", low=1
-    )
+        16_384, "Tokens run at once. A larger batch goes in parts, with the same gradient.",
+        low=1, machine=True,
+    )  # fmt: skip
     learning_rate: float = option(1e-3, "Adam's rate for everything but BERT.", low=0)
     encoder_learning_rate: float = option(2e-5, "Adam's rate for fine-tuned BERT layers.", low=0)
     warmup: float = option(0.1, "Share of the steps over which BERT's rate rises.", low=0, high=1)
@@ -91,5 +101,15 @@ class TrainOptions(Options):
         "auto",
         "Arithmetic; auto is mixed_float16 on a GPU and float32 on a CPU.",
         choices=("auto", "float32", "mixed_float16", "mixed_bfloat16"),
+    )
+    distribute: str = option(
+        "auto",
+        "auto uses the workers in TF_CONFIG, or else every GPU; mirrored uses every local device.",
+        choices=("auto", "mirrored", "off"),
+        machine=True,
+    )
+    cache_gb: float = option(20.0, "Disk for all cached embeddings together.", low=0, machine=True)
+    checkpoint_seconds: float = option(
+        60.0, "The least time between checkpoints within an epoch.", low=0, machine=True
     )
     seed: int = option(0, "Fixes weights, validation split and data order.", low=0, high=2**31 - 1)

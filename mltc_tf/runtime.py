@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
-__all__ = ["keras", "precision_policy", "resolve_precision", "tf", "tf_keras", "tf_text"]
+from mltc_tf.errors import InputError
+
+__all__ = ["keras", "memory_advice", "precision_policy", "tf", "tf_keras", "tf_text"]
 
 _START_UP = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
@@ -41,6 +43,18 @@ if keras.backend.backend() != "tensorflow":
         f"Keras is set to its {keras.backend.backend()} backend, but the encoder and the trainer "
         "need TensorFlow. Set KERAS_BACKEND=tensorflow. The graph layers work on any backend."
     )
+
+
+@contextmanager
+def memory_advice() -> Iterator[None]:
+    try:
+        yield
+    except tf.errors.ResourceExhaustedError:
+        raise InputError(
+            "The device ran out of memory. Halve --micro_batch_tokens: a batch then runs in more "
+            "parts, with the same gradient. If even one text is too much, lower --max_windows, "
+            "--max_length or --tuned_layers."
+        ) from None
 
 
 def resolve_precision(precision: str) -> str:

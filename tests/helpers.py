@@ -1,7 +1,9 @@
 import json
 import os
+import resource
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -27,6 +29,17 @@ def run_command(main, *flags):
     """Runs a command in this process, which saves starting TensorFlow again."""
     with patch.object(sys, "argv", ["command", *flags]):
         main()
+
+
+@contextmanager
+def disk_full_at(size):
+    """The system itself refuses to write a file past this size."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def real_data(name):

@@ -14,14 +14,17 @@ from mltc_tf.encoder.features import Featurizer
 from mltc_tf.network import LabelFacts
 from mltc_tf.options import TrainOptions
 from mltc_tf.training.label_vectors import label_vectors
-from mltc_tf.training.trainer import fit, new_network
+from mltc_tf.training.loop import Loop
+from mltc_tf.training.trainer import new_network
+from mltc_tf.training.validation import Validation
 
 
 def time_epochs(corpus: Corpus, options: TrainOptions) -> dict[str, float]:
     labels = sorted(corpus.label_counts())
     featurize = Featurizer(new_encoder(options, corpus.texts))
     features = featurize(corpus.texts, "train")
-    facts = LabelFacts(corpus.label_matrix(labels), label_vectors(labels, {}, featurize, options))
+    vectors = label_vectors(labels, {}, featurize.encoder, options)
+    facts = LabelFacts(corpus.label_matrix(labels), vectors)
     network = new_network(MAGNET, options, featurize.encoder, facts)
 
     one_text = features.batch([0])
@@ -42,6 +45,7 @@ def time_epochs(corpus: Corpus, options: TrainOptions) -> dict[str, float]:
         name: epoch_seconds(network.head, states, facts.marks.toarray(), batches)
         for name, batches in plans.items()
     }
-    history = fit(network, features, facts.marks, dataclasses.replace(options, epochs=2), [])
-    first, second = history["seconds"]
+    untimed = Validation(network, features.take(order[:10]), facts.marks[order[:10]], labels)
+    loop = Loop(network, features, facts.marks, dataclasses.replace(options, epochs=2), untimed)
+    first, second = loop.run().curves()["seconds"]
     return {"ours": second, "ours, first epoch (with tracing)": first, **peers}

@@ -37,7 +37,7 @@ def score(gold: Any, predicted: Any, names: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def score_corpus(corpus: Corpus, predicted: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
+def score_corpus(corpus: Corpus, predicted: Any, names: Sequence[str]) -> dict[str, Any]:
     """As `score`. Gold labels that the model lacks count as missed, and are listed."""
     unseen = sorted(corpus.label_counts().keys() - set(names))
     widened = hstack([csr_array(predicted), csr_array((len(corpus), len(unseen)), dtype=bool)])

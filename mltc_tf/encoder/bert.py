@@ -16,6 +16,7 @@ from safetensors.numpy import save_file
 
 from mltc_tf.encoder.checkpoint import CONFIG, WEIGHTS, find_checkpoint
 from mltc_tf.errors import InputError
+from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import read_json, write_json
 from mltc_tf.options import ALL_LAYERS
 from mltc_tf.runtime import keras, precision_policy, tf
@@ -75,6 +76,10 @@ class BertEncoder(Keras3Layer):
         tuned = self.bert.bert.encoder.layer[self.frozen_depth :] if self.cacheable else [self.bert]
         # These share storage with BERT's variables; without them Keras 3 would train none.
         self.tuned = [keras.Variable(w, autocast=False) for part in tuned for w in part.weights]
+        self.seeds = keras.random.SeedGenerator()
+        for module in self.bert._flatten_layers():
+            if hasattr(module, "dropout"):
+                module.dropout = _seeded_dropout(module.dropout.rate, self.seeds)
         self.built = True
 
     def call(self, inputs: Mapping[str, tf.Tensor], training: bool = False) -> tf.Tensor:
@@ -125,8 +130,7 @@ class BertEncoder(Keras3Layer):
         """Changes whenever `frozen_states` could give another answer for the same ids."""
         digest = hashlib.sha256(f"{self.frozen_depth} {self.compute_dtype}".encode())
         for name in (CONFIG, WEIGHTS):
-            with (self.folder / name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+            digest.update(bytes.fromhex(checksum(self.folder / name)))
         return digest.hexdigest()[:32]
 
     def save(self, folder: Path) -> None:
@@ -139,6 +143,15 @@ class BertEncoder(Keras3Layer):
     def get_config(self) -> dict[str, Any]:
         names = ("checkpoint", "max_length", "max_windows", "tuned_layers")
         return super().get_config() | {name: getattr(self, name) for name in names}
+
+
+def _seeded_dropout(rate: float, seeds: keras.random.SeedGenerator) -> Callable[..., tf.Tensor]:
+    """Keras 2's dropout keeps its random state inside an op, where a resumed run cannot set it."""
+
+    def dropout(inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
+        return keras.random.dropout(inputs, rate, seed=seeds) if training and rate else inputs
+
+    return dropout
 
 
 def _hub_name(weight: tf.Variable) -> str:

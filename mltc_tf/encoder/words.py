@@ -9,6 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from mltc_tf.encoder.word_vectors import read_word_vectors
+from mltc_tf.files.disk_list import chunks
 from mltc_tf.options import TrainOptions
 from mltc_tf.progress import log
 from mltc_tf.runtime import keras, tf
@@ -37,8 +38,8 @@ class WordEncoder(keras.layers.Layer):
     def for_texts(cls, texts: Sequence[str], options: TrainOptions) -> Self:
         split = WordSplitter({})
         counts: Counter[bytes] = Counter()
-        for start in range(0, len(texts), 4096):
-            counts.update(split(as_tensor(texts[start : start + 4096])).values.numpy())
+        for part in chunks(texts, 1_000_000, len):
+            counts.update(split(as_tensor(part)).values.numpy())
         common = (word.decode() for word, _ in counts.most_common(options.vocab_size))
         vocabulary = ["[PAD]", *MARKERS.values(), *common]
         known = {}

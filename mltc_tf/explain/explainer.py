@@ -1,25 +1,25 @@
 """Explains a model's answers: by its own token-label edges, or else by deleting words."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
 from mltc_tf.corpus.corpus import Row
 from mltc_tf.explain.deletion import deletion_weights
 from mltc_tf.explain.explanation import Explanation
+from mltc_tf.files.disk_list import chunks
 from mltc_tf.saved.model import TrainedModel
 from mltc_tf.tokens.words import Words, find_words
 
 _ROWS_AT_ONCE = 64
+_LABELS_AT_ONCE = 64_000  # over all the rows; each has a weight for every word
 
 
 def explain(model: TrainedModel, rows: Iterable[Row]) -> Iterator[Explanation]:
     def logits(texts: Sequence[str]) -> np.ndarray:
-        return model.network.logits(model.features(texts))
+        return model.logits(model.features(texts))
 
-    remaining = iter(rows)
-    while chunk := list(islice(remaining, _ROWS_AT_ONCE)):
+    for chunk in chunks(rows, max(1, min(_ROWS_AT_ONCE, _LABELS_AT_ONCE // len(model.labels)))):
         features = model.features([row.text for row in chunk])
         predictions = model.predictions(chunk, model.scores(features))
         evidence = model.network.token_evidence(features)

@@ -1,7 +1,7 @@
 """Explanations as one HTML page, which a notebook also shows."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,8 +25,10 @@ class Explanations(list[Explanation]):
 
     def __init__(self, explanations: Iterable[Explanation], model: "TrainedModel") -> None:
         super().__init__(explanations)
-        self.graph_title, matrix = next(iter(model.network.head.label_matrices().items()))
-        self.graph = _graph(matrix, model.labels, self)
+        totals = np.array([sum(text.scores[label] for text in self) for label in model.labels])
+        shown = np.sort(np.argsort(-totals, kind="stable")[:_LABELS_IN_GRAPH])
+        self.graph_title, among = next(iter(model.network.head.label_matrices(shown).items()))
+        self.graph = _graph(among, [model.labels[index] for index in shown])
 
     def to_html(self, most: int | None = None) -> str:
         data = {"texts": [_text(e) for e in self[:most]], "graph": self.graph}
@@ -61,15 +63,12 @@ def _text(explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def _graph(matrix: np.ndarray, labels: list[str], texts: Sequence[Explanation]) -> dict[str, Any]:
-    """The labels that score highest on these texts, and the strongest links among them."""
-    totals = np.array([sum(text.scores[label] for text in texts) for label in labels])
-    shown = np.sort(np.argsort(-totals, kind="stable")[:_LABELS_IN_GRAPH])
-    among = matrix[np.ix_(shown, shown)]
+def _graph(among: np.ndarray, shown: list[str]) -> dict[str, Any]:
+    """The labels that score highest on the texts, and the strongest links among them."""
     links = np.where(abs(among) >= abs(among.T), among, among.T)
     pairs = sorted(zip(*np.triu_indices(len(shown), 1), strict=True), key=lambda p: -abs(links[p]))
     return {
-        "names": [labels[index] for index in shown],
+        "names": shown,
         "links": [[int(a), int(b), float(links[a, b])] for a, b in pairs[: 2 * len(shown)]],
     }
 

@@ -6,7 +6,6 @@ import tempfile
 import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, TypeVar
 
 from mltc_tf.errors import InputError
@@ -41,7 +40,7 @@ def on_disk(items: Iterable[Item]) -> Sequence[Item]:
         return pickle.loads(os.pread(file.fileno(), ends[index + 1] - ends[index], ends[index]))
 
     weakref.finalize(read, file.close)
-    for records in chunks(map(pickle.dumps, items), 256):
+    for records in chunks(map(pickle.dumps, items), 1 << 20, len):
         for record in records:
             ends.append(ends[-1] + len(record))
         unwritten = b"".join(records)
@@ -56,7 +55,15 @@ def on_disk(items: Iterable[Item]) -> Sequence[Item]:
     return View(read, range(len(ends) - 1))
 
 
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
+def chunks(
+    items: Iterable[Item], size: int, weight: Callable[[Item], int] = lambda _: 1
+) -> Iterator[list[Item]]:
+    """A chunk ends as soon as its items weigh `size`."""
+    chunk, load = [], 0
+    for item in items:
+        chunk.append(item)
+        if (load := load + weight(item)) >= size:
+            yield chunk
+            chunk, load = [], 0
+    if chunk:
         yield chunk

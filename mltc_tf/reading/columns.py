@@ -2,32 +2,58 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from mltc_tf.errors import InputError
 from mltc_tf.reading import names
 from mltc_tf.reading.cells import as_mark, as_text, is_blank
+from mltc_tf.reading.grid import Record
+
+_SAMPLED_CELLS = 8192
+_key = lru_cache(maxsize=1 << 14)(names.key)
+
+
+def keyed(record: Record) -> Record:
+    place, cells = record
+    return place, {_key(name): value for name, value in cells.items()}
 
 
 class Columns:
-    """Works on column keys; `spelling` has each key as the file first writes it."""
+    """Works on column keys; `spelling` has each key as the file first writes it.
 
-    def __init__(self, path: Path, records: Iterable[dict[str, Any]]) -> None:
+    `values` has a column's filled cells, or an even sample of them where there are many.
+    """
+
+    def __init__(self, path: Path) -> None:
         self.path = path
         self.spelling: dict[str, str] = {}
         self.values: dict[str, list[Any]] = {}
-        keys: dict[str, str] = {}
-        for record in records:
-            for name, value in record.items():
-                key = keys.get(name) or keys.setdefault(name, names.key(name))
-                self.spelling.setdefault(key, name.strip())
-                filled = self.values.setdefault(key, [])
-                if not is_blank(value):
-                    filled.append(value)
+        self._filled: Counter[str] = Counter()
+
+    def noted(self, record: Record) -> Record:
+        """Learns from a record, and returns it under its columns' keys."""
+        for name, value in record[1].items():
+            key = _key(name)
+            self.spelling.setdefault(key, name.strip())
+            sample = self.values.setdefault(key, [])
+            if not is_blank(value):
+                # Each time that the sample fills up, it and the rate of sampling are halved.
+                count = self._filled[key]
+                if count % (1 << (count // _SAMPLED_CELLS).bit_length()) == 0:
+                    if len(sample) == _SAMPLED_CELLS:
+                        del sample[1::2]
+                    sample.append(value)
+                self._filled[key] = count + 1
+        return keyed(record)
+
+    @property
+    def id(self) -> str | None:
         leading = [key for key in list(self.values)[:1] if key.endswith("_id")]
-        self.id = next((key for key in (*names.ID, *leading) if key in self.values), None)
+        return next((key for key in (*names.ID, *leading) if key in self.values), None)
 
     def named(self, flag: str, known: Sequence[str], option: str) -> list[str]:
         """The columns that a flag names; else the `known` ones, if all of them are here."""

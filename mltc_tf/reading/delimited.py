@@ -8,17 +8,17 @@ from itertools import chain, islice
 from pathlib import Path
 
 from mltc_tf.errors import InputError
+from mltc_tf.limits import LONGEST_TEXT
 from mltc_tf.reading import names
 from mltc_tf.reading.grid import SAMPLE_ROWS, GridRow, usual
 
 _DELIMITERS = "\t,;|"
-_LONGEST_CELL = 10_000_000  # characters
 
 
 def delimited_rows(
     path: Path, lines: Iterable[str], preferred: str, wanted: Collection[str]
 ) -> Iterator[GridRow]:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_TEXT))
     remaining = iter(lines)
     sample = list(islice(remaining, SAMPLE_ROWS))
     delimiter, width = _find_delimiter(sample, preferred, names.KNOWN | set(wanted))
@@ -59,10 +59,10 @@ def delimited_rows(
         (number, line), *innocent = taken
         given_back.extendleft(reversed(innocent))
         cells = _with_stray_quote(line, delimiter, width)
-        if len(cells) != width or len(line) > _LONGEST_CELL:
+        if len(cells) != width or len(line) > LONGEST_TEXT:
             raise InputError(
                 f"{path}, line {number}: a quoted cell is not closed properly, or has over "
-                f'{_LONGEST_CELL:,} characters. Inside quotes, write " as "".'
+                f'{LONGEST_TEXT:,} characters. Inside quotes, write " as "".'
             )
         yield f"line {number}", cells
 

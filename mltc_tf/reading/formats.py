@@ -18,6 +18,7 @@ import chardet
 import ijson
 
 from mltc_tf.errors import InputError
+from mltc_tf.limits import TOO_DEEP, is_too_deep
 from mltc_tf.reading import names
 from mltc_tf.reading.annotation_tools import plain_record
 from mltc_tf.reading.delimited import delimited_rows
@@ -60,6 +61,8 @@ def read_records(path: Path, options: TextOptions, wanted: Collection[str]) -> I
             for place, record in records:
                 if not isinstance(record, dict):
                     raise InputError(f'{path}, {place}: write an object, like {{"text": "..."}}.')
+                if is_too_deep(record):
+                    raise InputError(f"{path}, {place}: {TOO_DEEP}")
                 yield place, plain_record(record)
     except UnicodeError as error:
         raise InputError(

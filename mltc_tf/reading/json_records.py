@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 import ijson
 
 from mltc_tf.errors import InputError
+from mltc_tf.limits import TOO_DEEP
 from mltc_tf.reading.annotation_tools import plain_record
 
 
@@ -41,6 +42,8 @@ def _parsed(path: Path, line: int, text: str) -> Any:
         raise InputError(
             f"{path}, line {line}: not valid JSON ({error.msg}). Mend or delete that line."
         ) from None
+    except RecursionError:
+        raise InputError(f"{path}, line {line}: {TOO_DEEP}") from None
 
 
 def _rows_within(whole: Any) -> list[Any]:

@@ -1,26 +1,31 @@
 """Each record's labels, from 0/1 columns and from cells that list names."""
 
+import sys
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain
 from operator import add
 from pathlib import Path
 
 from mltc_tf.corpus.corpus import SourceForm
 from mltc_tf.errors import InputError
+from mltc_tf.limits import require_few_enough
 from mltc_tf.reading.cells import LabelSplitter, as_mark, clean_label, is_blank, label_key
 from mltc_tf.reading.columns import Columns
 from mltc_tf.reading.grid import Record
 
+LabelSets = list[tuple[str, ...]]
+
 
 def read_label_sets(
     path: Path,
-    records: list[Record],
+    records: Sequence[Record],
     columns: Columns,
     keys: list[str],
     form: SourceForm,
     known: list[str],
     notes: list[str],
-) -> list[tuple[str, ...]]:
+) -> LabelSets:
     """`keys` are the label columns. What is assumed along the way is added to `notes`."""
     marks = columns.mark_columns(keys)
     marked = _marked_labels(path, records, columns, marks, notes)
@@ -29,8 +34,11 @@ def read_label_sets(
 
 
 def _marked_labels(
-    path: Path, records: list[Record], columns: Columns, keys: list[str], notes: list[str]
-) -> list[tuple[str, ...]]:
+    path: Path, records: Sequence[Record], columns: Columns, keys: list[str], notes: list[str]
+) -> LabelSets:
+    if not keys:
+        return [()] * len(records)
+    require_few_enough(len(keys), str(path))
     label_names = {key: clean_label(columns.spelling[key]) for key in keys}
     label_sets, blanks = [], 0
     for place, cells in records:
@@ -49,8 +57,10 @@ def _marked_labels(
 
 
 def _listed_labels(
-    path: Path, records: list[Record], keys: list[str], form: SourceForm, known: list[str]
-) -> list[tuple[str, ...]]:
+    path: Path, records: Sequence[Record], keys: list[str], form: SourceForm, known: list[str]
+) -> LabelSets:
+    if not keys:
+        return [()] * len(records)
     split = LabelSplitter(form.label_separator, known)
     numbered = {str(number): name for number, name in enumerate(form.numbered_labels)}
 
@@ -62,20 +72,23 @@ def _listed_labels(
             raise InputError(f"{path}, {place}: {error} is not a list of label names.") from None
         if numbered and (unknown := [x for x in found if x.isdigit() and x not in numbered]):
             raise InputError(f"{path}, {place}: --label_names has no line for label {unknown[0]}.")
-        return tuple(numbered.get(label, label) for label in found)
+        return tuple(sys.intern(numbered.get(label, label)) for label in found)
 
-    split.keep_whole(chain.from_iterable(map(labels_of, records)))
+    seen: set[str] = set()
+    for record in records:
+        seen.update(labels_of(record))
+        require_few_enough(len(seen), f"{path}, by {record[0]}")
+    split.keep_whole(seen)
     return list(map(labels_of, records))
 
 
-def _one_spelling(
-    label_sets: list[tuple[str, ...]], known: list[str], notes: list[str]
-) -> list[tuple[str, ...]]:
+def _one_spelling(label_sets: LabelSets, known: list[str], notes: list[str]) -> LabelSets:
     """Variants of a label become its known spelling, or else its commonest."""
     counts = Counter(chain.from_iterable(label_sets))
     ranked = [*known, *(name for name, _ in counts.most_common())]
     chosen = {label_key(name): name for name in reversed(ranked)}
-    renamed = {name: name if name in known else chosen[label_key(name)] for name in counts}
+    exact = set(known)
+    renamed = {name: name if name in exact else chosen[label_key(name)] for name in counts}
     if changes := [f"{old!r} as {new!r}" for old, new in renamed.items() if old != new]:
         notes.append(f"Read {', '.join(changes[:10])}{' and so on' * (len(changes) > 10)}.")
     return [tuple(dict.fromkeys(renamed[name] for name in labels)) for labels in label_sets]

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from mltc_tf.corpus.corpus import Row
-
 _MOST_BLANKS = 1 / 3
 _FEWEST_ROWS = 5
 _CHANCE = 0.001
 
 
 def sign_of_partial_labelling(
-    rows: Sequence[Row], blank: Sequence[bool], unsure: Sequence[bool]
+    unlabelled: Sequence[bool], blank: Sequence[bool], unsure: Sequence[bool]
 ) -> str:
     """Why a file looks partly labelled, or "". `unsure` rows may not have been labelled yet."""
-    total, blanks = len(rows), sum(blank)
-    explicit = sum(not row.labels for row in rows) - blanks
+    total, blanks = len(blank), sum(blank)
+    explicit = sum(unlabelled) - blanks
     if blanks >= _FEWEST_ROWS and blanks > _MOST_BLANKS * total:
         return f"{blanks:,} of {total:,} rows have a blank label cell"
     if min(blanks, explicit) >= _FEWEST_ROWS:

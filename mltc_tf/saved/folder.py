@@ -10,6 +10,7 @@ from mltc_tf.architecture import find_architecture
 from mltc_tf.decisions.rule import DecisionRule
 from mltc_tf.encoder.choice import load_encoder
 from mltc_tf.files.atomic import staged
+from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import write_json
 from mltc_tf.network import Network
 from mltc_tf.runtime import precision_policy
@@ -19,7 +20,6 @@ from mltc_tf.saved.manifest import (
     MANIFEST,
     Manifest,
     ModelFolder,
-    checksum,
     damaged,
     require_replaceable,
 )

@@ -1,12 +1,12 @@
 """`model.json`: what a model folder holds. Checking it needs no TensorFlow."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mltc_tf.corpus.corpus import SourceForm
 from mltc_tf.errors import InputError
+from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import read_json
 
 FORMAT_VERSION = 1
@@ -33,11 +33,6 @@ class ModelFolder:
     path: Path
     manifest: Manifest
     source: SourceForm
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_model_folder(path: Path) -> ModelFolder:

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from mltc_tf.corpus.corpus import Corpus, Row, SourceForm
 from mltc_tf.decisions.metrics import score_corpus
 from mltc_tf.decisions.rule import DecisionRule
 from mltc_tf.encoder.features import Features
+from mltc_tf.files.disk_list import chunks, on_disk
+from mltc_tf.limits import ROWS_AT_ONCE
 from mltc_tf.network import Network
 from mltc_tf.options import TrainOptions
-
-_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
 class Scored:
     corpus: Corpus
-    scores: np.ndarray
+    scores: Sequence[np.ndarray]  # a row for each text, on disk
+    predicted: csr_array
     metrics: dict[str, Any]
 
 
@@ -35,29 +38,44 @@ class TrainedModel:
 
     def features(self, texts: Sequence[str]) -> Features:
         """Without the cache: nothing is rounded to float16, and no text leaves a trace on disk."""
-        return Features(self.network.encoder.tokenizer.tokenize(texts).token_ids)
+        return Features.of(self.network.encoder.tokenizer.tokenize(texts).token_ids)
+
+    def logits(self, features: Features) -> np.ndarray:
+        return self.network.logits(features, self._label_side)
+
+    @cached_property
+    def _label_side(self) -> dict[str, Any]:
+        return self.network.label_side()
 
     def scores(self, features: Features) -> np.ndarray:
         """Texts x labels, from 0 to 1."""
-        logits = self.network.logits(features)
-        return self.rule.scores(logits, self.network.head.probabilities).numpy()
+        return self.rule.scores(self.logits(features), self.network.head.probabilities).numpy()
 
     def evaluate(self, corpus: Corpus, features: Features | None = None) -> Scored:
-        scores = self.scores(features or self.features(corpus.texts))
-        return Scored(corpus, scores, score_corpus(corpus, self.rule(scores), self.labels))
+        decisions = []
+
+        def score_rows() -> Iterator[np.ndarray]:
+            for rows in map(np.array, chunks(range(len(corpus)), ROWS_AT_ONCE)):
+                some = features.take(rows) if features else self.features(corpus.take(rows).texts)
+                decisions.append(csr_array(self.rule(scores := self.scores(some))))
+                yield from scores
+
+        scores, predicted = on_disk(score_rows()), vstack(decisions, format="csr")
+        return Scored(corpus, scores, predicted, score_corpus(corpus, predicted, self.labels))
 
     def predict(self, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
         """One prediction per row, in order. Only a few rows are in memory at a time."""
-        tokenizer, remaining = self.network.encoder.tokenizer, iter(rows)
+        tokenizer = self.network.encoder.tokenizer
         truncated = texts = 0
-        while chunk := list(islice(remaining, _ROWS_AT_ONCE)):
+        for chunk in chunks(rows, ROWS_AT_ONCE):
             tokenized = tokenizer.tokenize([row.text for row in chunk])
             truncated, texts = truncated + tokenized.truncated, texts + len(chunk)
-            yield from self.predictions(chunk, self.scores(Features(tokenized.token_ids)))
+            yield from self.predictions(chunk, self.scores(Features.of(tokenized.token_ids)))
         tokenizer.report_cuts(truncated, texts, "input")
 
-    def predictions(self, rows: Sequence[Row], scores: np.ndarray) -> Iterator[dict[str, Any]]:
-        for row, row_scores, chosen in zip(rows, scores, self.rule(scores), strict=True):
+    def predictions(self, rows: Sequence[Row], scores: Any) -> Iterator[dict[str, Any]]:
+        parts = (self.rule(np.array(part)) for part in chunks(scores, ROWS_AT_ONCE))
+        for row, row_scores, chosen in zip(rows, scores, chain.from_iterable(parts), strict=True):
             ranked = sorted(np.flatnonzero(chosen), key=row_scores.__getitem__, reverse=True)
             rounded = row_scores.astype(float).round(6).tolist()
             yield {

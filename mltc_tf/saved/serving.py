@@ -17,13 +17,14 @@ def export_model(folder: ModelFolder, output: Path) -> None:
         if hasattr(layer, "use_cudnn"):
             layer.use_cudnn = False  # with a GPU in sight, Keras would trace an op that needs one
 
+    label_side = network.label_side()
+
     @tf.function(input_signature=[TEXT_SPEC], autograph=False)
     def serve(text: tf.Tensor) -> dict[str, tf.Tensor]:
         # BERT's reshapes fail on a batch of no texts, so one is added and then dropped.
         count = tf.size(text)
-        logits = network(
-            network.encoder.tokenizer(tf.pad(text, [[0, tf.cast(count == 0, tf.int32)]]))
-        )
+        batch = network.encoder.tokenizer(tf.pad(text, [[0, tf.cast(count == 0, tf.int32)]]))
+        logits = network.infer(batch, label_side)
         scores = model.rule.scores(logits[:count], network.head.probabilities)
         labels = tf.tile([model.labels], [count, 1])
         return {"scores": scores, "labels": labels, "predicted": model.rule.choose(scores)}

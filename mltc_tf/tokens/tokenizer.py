@@ -1,20 +1,22 @@
 """What every tokenizer shares: windows, padding, and tokenizing a whole corpus."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mltc_tf.files.disk_list import chunks
 from mltc_tf.progress import log
 from mltc_tf.runtime import tf
 
 TEXT_SPEC = tf.TensorSpec([None], tf.string, name="text")
-_TEXTS_AT_ONCE = 512
+_CHARACTERS_AT_ONCE = 1_000_000
+_TEXT_OVERHEAD = 1000  # a short text is padded to its longest companion
 
 
 @dataclass(frozen=True)
@@ -79,12 +81,14 @@ class Tokenizer(ABC):
         return np.concatenate([np.pad(w, 1, constant_values=marker) for w in windows])
 
     def tokenize(self, texts: Sequence[str]) -> Tokenized:
-        chunks = [
-            [tensor.numpy() for tensor in self._traced(as_tensor(texts[at : at + _TEXTS_AT_ONCE]))]
-            for at in range(0, len(texts), _TEXTS_AT_ONCE)
-        ]
-        token_ids = chain.from_iterable(np.split(ids, ends[:-1]) for ids, ends, _ in chunks)
-        return Tokenized(list(token_ids), sum(int(truncated) for *_, truncated in chunks))
+        parts = list(self.tokenize_in_parts(texts))
+        token_ids = chain.from_iterable(part.token_ids for part in parts)
+        return Tokenized(list(token_ids), sum(part.truncated for part in parts))
+
+    def tokenize_in_parts(self, texts: Iterable[str]) -> Iterator[Tokenized]:
+        for part in chunks(texts, _CHARACTERS_AT_ONCE, lambda text: len(text) + _TEXT_OVERHEAD):
+            ids, ends, truncated = (tensor.numpy() for tensor in self._traced(as_tensor(part)))
+            yield Tokenized([ids[a:b] for a, b in pairwise([0, *ends.tolist()])], int(truncated))
 
     def report_cuts(self, truncated: int, texts: int, name: str) -> None:
         if truncated:

@@ -12,10 +12,12 @@ from mltc_tf.decisions.correlation import label_analysis
 from mltc_tf.decisions.metrics import HEADLINE
 from mltc_tf.decisions.tables import printable
 from mltc_tf.figures import heat_map_png
+from mltc_tf.network import Head
 from mltc_tf.options import TrainOptions
-from mltc_tf.runtime import keras, tf
+from mltc_tf.runtime import tf
 from mltc_tf.saved.model import Scored, TrainedModel
-from mltc_tf.training.run import BOARD, FIGURES
+from mltc_tf.training.run_folder import BOARD, FIGURES
+from mltc_tf.training.validation import deciding_rows
 
 # isort: split
 from tensorboard.plugins import projector
@@ -27,37 +29,31 @@ _MOST_CURVES = 20
 _CURVE_POINTS = 101
 
 
-class Board(keras.callbacks.Callback):
+class Board:
     """Steps count finished epochs. Pictures and curves show the most frequent labels."""
 
     def __init__(
         self, run: Path, options: TrainOptions, labels: Sequence[str], counts: np.ndarray
     ) -> None:
-        super().__init__()
         self.folder, self.figures = run / BOARD, run / FIGURES
         self.figures.mkdir(parents=True, exist_ok=True)
         self.options, self.labels, self.counts = options, labels, counts
-        self.by_frequency = np.argsort(-counts, kind="stable")
+        self.shown = np.argsort(-counts, kind="stable")[:_MOST_LABELS_DRAWN]
         self.writer = tf.summary.create_file_writer(str(self.folder))
 
-    def on_train_begin(self, logs: Any = None) -> None:
+    def write_start(self, head: Head) -> None:
         with self.writer.as_default():
             hparams.hparams(dataclasses.asdict(self.options), trial_id=str(self.folder.parent))
-        title, graph = next(iter(self.model.head.label_matrices().items()))
-        self.write_heat_maps({title: graph}, step=0)
+        title, graph = next(iter(head.label_matrices(self.shown).items()), ("", None))
+        self.write_heat_maps({title: graph} if title else {}, step=0)
 
-    def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        adam = getattr(self.model.optimizer, "inner_optimizer", self.model.optimizer)
-        head_rate, encoder_rate = adam.rates()
-        self.write_scalars({"train/learning_rate": head_rate}, epoch)
-        if self.model.encoder.tuned:
-            self.write_scalars({"train/encoder_learning_rate": encoder_rate}, epoch)
-
-    def on_epoch_end(self, epoch: int, logs: Mapping[str, float]) -> None:
-        def tag(name: str) -> str:
-            return f"validation/{name[4:]}" if name.startswith("val_") else f"train/{name}"
-
-        self.write_scalars({tag(name): value for name, value in logs.items()}, epoch + 1)
+    def write_epoch(self, epoch: int, figures: Mapping[str, float]) -> None:
+        for name, value in figures.items():
+            tag = f"validation/{name[4:]}" if name.startswith("val_") else f"train/{name}"
+            # The rates are those at the epoch's start.
+            with self.writer.as_default(epoch - name.endswith("learning_rate")):
+                tf.summary.scalar(tag, value)
+        self.writer.flush()
 
     def write_best(self, model: TrainedModel, scored: Mapping[str, Scored], epoch: int) -> None:
         """The kept model. Curves are of the validation split, and correlations of the last one."""
@@ -66,17 +62,21 @@ class Board(keras.callbacks.Callback):
                 {f"with best epoch/{name}_{m}": result.metrics[m] for m in HEADLINE}, epoch
             )
         head, last = model.network.head, list(scored.values())[-1]
-        gold = last.corpus.label_matrix(self.labels).toarray()
-        analysis = label_analysis(gold, model.rule(last.scores), head.label_vectors())
-        self.write_heat_maps(head.label_matrices() | analysis, epoch)
-        gold = scored["validation"].corpus.label_matrix(self.labels).toarray()
-        scores = scored["validation"].scores
+        gold, vectors = last.corpus.label_matrix(self.labels), head.label_vectors()
+        analysis = label_analysis(
+            gold[:, self.shown], last.predicted[:, self.shown], vectors[self.shown]
+        )
+        self.write_heat_maps(head.label_matrices(self.shown) | analysis, epoch)
+        validation = scored["validation"]
+        rows = deciding_rows(len(validation.corpus), len(self.labels))
+        gold = validation.corpus.label_matrix(self.labels)[rows].toarray()
+        scores = np.array([validation.scores[row] for row in rows])
         self._write_curve("all labels", gold.ravel(), scores.ravel(), epoch)
-        for label in self.by_frequency[:_MOST_CURVES]:
+        for label in self.shown[:_MOST_CURVES]:
             self._write_curve(
                 f"label/{self.labels[label]}", gold[:, label], scores[:, label], epoch
             )
-        self._write_projector(head.label_vectors())
+        self._write_projector(vectors)
         self.writer.flush()
 
     def write_scalars(self, values: Mapping[str, Any], step: int) -> None:
@@ -86,11 +86,10 @@ class Board(keras.callbacks.Callback):
         self.writer.flush()
 
     def write_heat_maps(self, matrices: Mapping[str, np.ndarray], step: int) -> None:
-        shown = self.by_frequency[:_MOST_LABELS_DRAWN]
-        names = [self.labels[label] for label in shown]
+        names = [self.labels[label] for label in self.shown]
         with self.writer.as_default(step):
             for title, matrix in matrices.items():
-                png = heat_map_png(matrix[np.ix_(shown, shown)], names, title)
+                png = heat_map_png(matrix, names, title)
                 (self.figures / f"{'_'.join(re.findall('[a-z0-9]+', title))}.png").write_bytes(png)
                 tf.summary.image(f"labels/{title}", tf.io.decode_png(png)[None])
 

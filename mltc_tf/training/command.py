@@ -1,6 +1,5 @@
 """The `train` command, which is the same for every architecture."""
 
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +21,7 @@ _EXAMPLES = 4
 class RunOptions(Options):
     preset: str = option("", "Default: paper on that paper's benchmarks, and fast elsewhere.")
     output_dir: str = option("", "Folder for the model, metrics and logs; default: new, in runs/.")
-    overwrite: bool = option(False, "Replace a finished run in output_dir.")
+    overwrite: bool = option(False, "Replace a finished or a different run in output_dir.")
 
 
 @command
@@ -34,10 +33,13 @@ def main(architecture: Architecture) -> None:
     preset = run.preset or architecture.default_preset(data.dataset)
     options = architecture.options(preset, data.dataset, **overrides)
     name = [data.dataset or Path(data.train_file).stem, architecture.name, preset]
-    folder = Path(run.output_dir or f"runs/{'-'.join(name)}-{time.strftime('%Y%m%d-%H%M%S')}")
-    outcome = run_training(architecture, options, data, folder, overwrite=run.overwrite)
-    _print_outcome(outcome)
-    print(f"\nSaved in {folder}")
+    folder = Path(run.output_dir or f"runs/{'-'.join(name)}")
+    outcome = run_training(
+        architecture, options, data, folder, overwrite=run.overwrite, dated=not run.output_dir
+    )
+    if outcome.folder:  # the chief speaks for all workers
+        _print_outcome(outcome)
+        print(f"\nSaved in {outcome.folder}")
 
 
 def _print_outcome(outcome: "Outcome") -> None:

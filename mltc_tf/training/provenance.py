@@ -25,6 +25,13 @@ def provenance() -> dict[str, Any]:
     }
 
 
+def gpu_names() -> list[str]:
+    from mltc_tf.runtime import tf
+
+    gpus = tf.config.list_physical_devices("GPU")
+    return [tf.config.experimental.get_device_details(gpu).get("device_name") for gpu in gpus]
+
+
 def peak_memory_gb() -> float:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9

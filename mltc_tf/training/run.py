@@ -1,24 +1,24 @@
 """A run: one training, and the folder that records it."""
 
 import dataclasses
+import glob
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mltc_tf.architecture import Architecture
+from mltc_tf.cluster import this_worker
 from mltc_tf.corpus.sources import DataOptions, load_splits
-from mltc_tf.encoder.checkpoint import find_checkpoint
-from mltc_tf.errors import InputError
+from mltc_tf.errors import TrainingDiverged
 from mltc_tf.files.json_files import write_json, write_json_lines
 from mltc_tf.options import TrainOptions
 from mltc_tf.saved.manifest import MODEL_IN_RUN, require_replaceable
-from mltc_tf.training.provenance import peak_memory_gb, provenance
+from mltc_tf.training import run_folder
+from mltc_tf.training.provenance import gpu_names, peak_memory_gb, provenance
+from mltc_tf.training.run_folder import BOARD, METRICS, PREDICTIONS
 
 if TYPE_CHECKING:
     from mltc_tf.training.trainer import Outcome
-
-METRICS, PREDICTIONS = "metrics.json", "test_predictions.jsonl"
-BOARD, FIGURES = "tensorboard", "figures"
 
 
 def run_training(
@@ -28,55 +28,67 @@ def run_training(
     folder: Path,
     *,
     overwrite: bool = False,
+    dated: bool = False,
 ) -> "Outcome":
-    """A finished run in `folder` stays whole until its replacement has been trained."""
+    """Goes on from a checkpoint in `folder`. A finished run stays whole until it is replaced.
+
+    If `dated`, the time is added to the folder's name: that of a stopped run like this, or now.
+    """
     started, origin = time.perf_counter(), provenance()
-    _require_free(folder, overwrite)
-    require_replaceable(folder / MODEL_IN_RUN)
-    splits = load_splits(data, options.seed)
-    if options.embeddings not in ("bert", "random") and not Path(options.embeddings).is_file():
-        raise InputError(f"embeddings must be bert, random or a file, not {options.embeddings!r}.")
-    find_checkpoint(options.encoder, options.max_length)
-    (folder / BOARD).mkdir(parents=True, exist_ok=True)
-    earlier_events = list((folder / BOARD).glob("events.out.tfevents.*"))
+    is_chief = options.distribute != "auto" or not this_worker()
+    if is_chief and not dated:
+        run_folder.require_free(folder, overwrite)
+        require_replaceable(folder / MODEL_IN_RUN)
+    splits = load_splits(data, options.seed, architecture.name)
+    identity = run_folder.run_identity(architecture, options, splits)
+    if not is_chief:
+        return _train(architecture, options, splits)
+    if dated:
+        stopped = run_folder.unfinished_run(
+            Path(glob.escape(f"{folder}-") + "*"), identity, options
+        )
+        folder = stopped or Path(f"{folder}-{time.strftime('%Y%m%d-%H%M%S')}")
 
-    # TensorFlow starts here, once the input is known to be good.
-    from mltc_tf.runtime import tf
+    with run_folder.claimed(folder, identity, options, overwrite) as checkpoint:
+        earlier_events = list((folder / BOARD).glob("events.out.tfevents.*"))
+        try:
+            outcome = _train(architecture, options, splits, folder, checkpoint)
+        except TrainingDiverged:
+            checkpoint.remove()  # it would only lead there again
+            raise
+        _write_model_and_predictions(outcome, folder)
+        origin["hardware"]["gpus"] = gpu_names()
+        record = {
+            **origin,
+            "seconds": time.perf_counter() - started,
+            "peak_memory_gb": peak_memory_gb(),
+            "architecture": architecture.name,
+            "data": dataclasses.asdict(data),
+            "origin": splits.origin and splits.origin.record(),
+            "options": dataclasses.asdict(options),
+            **outcome.record,
+        }
+        metrics = {name: scored.metrics for name, scored in outcome.scored.items()}
+        write_json(folder / METRICS, {"validation": None, "test": None, **metrics, "run": record})
+        for path in earlier_events:
+            path.unlink(missing_ok=True)
+        checkpoint.remove()
+    return dataclasses.replace(outcome, folder=folder)
+
+
+def _train(*arguments: Any) -> "Outcome":
+    from mltc_tf.training.trainer import train  # TensorFlow starts once the input is known good
+
+    return train(*arguments)
+
+
+def _write_model_and_predictions(outcome: "Outcome", folder: Path) -> None:
     from mltc_tf.saved.folder import save_model
-    from mltc_tf.training.trainer import train
 
-    outcome = train(architecture, options, splits, folder)
     save_model(outcome.model, folder / MODEL_IN_RUN)
-    for path in [*earlier_events, folder / PREDICTIONS]:
-        path.unlink(missing_ok=True)
+    (folder / PREDICTIONS).unlink(missing_ok=True)
     if test := outcome.scored.get("test"):
         rows = outcome.model.predictions(test.corpus.rows, test.scores)
-        write_json_lines(
-            folder / PREDICTIONS,
-            (p | {"gold": row.labels} for p, row in zip(rows, test.corpus.rows, strict=True)),
-        )
-    origin["hardware"]["gpus"] = [
-        tf.config.experimental.get_device_details(gpu).get("device_name")
-        for gpu in tf.config.list_physical_devices("GPU")
-    ]
-    record = {
-        **origin,
-        "seconds": time.perf_counter() - started,
-        "peak_memory_gb": peak_memory_gb(),
-        "architecture": architecture.name,
-        "data": dataclasses.asdict(data),
-        "options": dataclasses.asdict(options),
-        **outcome.record,
-    }
-    metrics = {name: scored.metrics for name, scored in outcome.scored.items()}
-    write_json(folder / METRICS, {"validation": None, "test": None, **metrics, "run": record})
-    return outcome
-
-
-def _require_free(folder: Path, overwrite: bool) -> None:
-    taken = [name for name in (MODEL_IN_RUN, METRICS, PREDICTIONS) if (folder / name).exists()]
-    if taken and not overwrite:
-        raise InputError(
-            f"{folder} already holds {', '.join(taken)}. "
-            "Choose another --output_dir, or add --overwrite to replace that run."
-        )
+        gold = test.corpus.label_sets
+        lines = (row | {"gold": labels} for row, labels in zip(rows, gold, strict=True))
+        write_json_lines(folder / PREDICTIONS, lines)

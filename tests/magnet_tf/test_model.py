@@ -27,7 +27,7 @@ def test_cooccurrence_is_equation_15():
 
 def test_the_three_starts_of_the_adjacency():
     def start(name):
-        return head_for("paper", adjacency=name).label_matrices()["adjacency"]
+        return head_for("paper", adjacency=name).label_matrices(np.arange(3))["adjacency"]
 
     np.testing.assert_array_equal(start("identity"), np.eye(3))
     np.testing.assert_allclose(start("cooccurrence"), cooccurrence(MARKS))
