@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TrainingDiverged(RuntimeError):
     """The loss stopped being a finite number."""
+
+
+class DataUnavailable(InputError):
+    """A dataset is absent and cannot be downloaded, or has too few rows to split."""

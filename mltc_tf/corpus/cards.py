@@ -1,35 +1,25 @@
 """Benchmarks, each described by a card in `datasets/`."""
 
-import os
 import tomllib
-from dataclasses import dataclass, field
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from mltc_tf.corpus.benchmark_formats import READERS
-from mltc_tf.corpus.corpus import Corpus, Splits
-from mltc_tf.corpus.splitting import random_split
-from mltc_tf.errors import InputError
-from mltc_tf.progress import log
+from mltc_tf.corpus.card_schema import Card
+from mltc_tf.corpus.card_splits import split_by_card
+from mltc_tf.corpus.copies import find_copy, obtain_copy
+from mltc_tf.corpus.corpus import Corpus, Row, Splits
+from mltc_tf.corpus.formats import READERS
+from mltc_tf.errors import DataUnavailable, InputError
+from mltc_tf.files.disk_list import on_disk
+from mltc_tf.progress import log, progress_bar
 
 _PACKAGE = Path(__file__).parents[1]
 _INSTALLED, _CHECKOUT = _PACKAGE / "_datasets", _PACKAGE.parent / "datasets"
 CARDS = _INSTALLED if _INSTALLED.is_dir() else _CHECKOUT
-
-
-@dataclass(frozen=True, kw_only=True)
-class Card:
-    name: str
-    title: str
-    credit: str
-    terms: str
-    format: str
-    file: str
-    rows: int
-    splits: dict[str, dict[str, Any]]
-    url: str = ""  # none for the bundled sample
-    checksum: str = ""
-    descriptions: dict[str, str] = field(default_factory=dict)
+_FEWEST_ROWS = 20
 
 
 def dataset_names() -> list[str]:
@@ -42,57 +32,54 @@ def read_card(name: str) -> Card:
             f"Unknown dataset {name!r}: choose from {', '.join(dataset_names())}, "
             "or give your own data with --train_file."
         )
-    return Card(name=name, **tomllib.loads((CARDS / name / "card.toml").read_text("utf-8")))
+    return Card.from_table(name, tomllib.loads((CARDS / name / "card.toml").read_text("utf-8")))
+
+
+def is_present(card: Card, data_dir: Path) -> bool:
+    """Whether there are files to read without a download. They are not opened."""
+    return find_copy(card, _folder(card, data_dir)) is not None
 
 
 def load_dataset(card: Card, split: str, data_dir: Path) -> Splits:
-    parts = READERS[card.format](_obtain(card, data_dir))
-    everything = Corpus([row for part in parts.values() for row in part.rows])
+    folder = _folder(card, data_dir)
+    form, paths = obtain_copy(card, folder)
     log.info("%s. %s %s", card.title, card.credit, card.terms)
-    if len(everything) != card.rows:
+    everything, parts = _stored(READERS[form.format](paths, card), card)
+    _check_size(len(everything), card, folder)
+    splits = split_by_card(card, split, everything, parts, form.text_form)
+    if splits.origin and splits.origin.note:
+        log.warning("%s", splits.origin.note)
+    return replace(splits, descriptions=card.descriptions, parents=card.parents)
+
+
+def _folder(card: Card, data_dir: Path) -> Path:
+    return (CARDS if card.bundled else data_dir) / card.folder
+
+
+def _stored(found: Iterable[tuple[str, Row]], card: Card) -> tuple[Corpus, dict[str, Corpus]]:
+    """All rows, and the publisher's parts as views of them."""
+    members: dict[str, array] = defaultdict(lambda: array("q"))
+
+    def rows() -> Iterator[Row]:
+        with progress_bar("Reading", card.rows, "row") as bar:
+            for index, (part, row) in enumerate(found):
+                members[part].append(index)
+                bar.update()
+                yield row
+
+    everything = Corpus(on_disk(rows()))
+    return everything, {part: everything.take(indices) for part, indices in members.items()}
+
+
+def _check_size(rows: int, card: Card, folder: Path) -> None:
+    fix = card.obtain or "Move its files away to download it again."
+    if rows > card.rows:
         raise InputError(
-            f"{data_dir / card.name} holds {len(everything):,} rows, but {card.title} has "
-            f"{card.rows:,}. Replace it with {card.url}."
+            f"{folder} holds {rows:,} rows, but {card.title} has only {card.rows:,}, so this is "
+            f"other data: give it with --train_file, or replace it. {fix}"
         )
-    rule = card.splits[split]
-    if "test_fraction" in rule:
-        train, test = random_split(everything, rule["test_fraction"], rule["seed"])
-        return Splits(train=train, test=test, descriptions=card.descriptions)
-    return Splits(
-        train=parts[rule["train"]],
-        validation=parts.get(rule.get("validation", "")),
-        test=parts[rule["test"]],
-        descriptions=card.descriptions,
-    )
-
-
-def _obtain(card: Card, data_dir: Path) -> Path:
-    if not card.url:
-        return CARDS / card.name / card.file
-    path = data_dir / card.name / card.file
-    if path.suffix == ".zip" and path.with_suffix("").is_dir():
-        return path.with_suffix("")  # already unpacked
-    if not path.exists():
-        _download(card, path)
-    return path
-
-
-def _download(card: Card, path: Path) -> None:
-    import pooch  # slow to import, and seldom needed
-
-    pooch.get_logger().setLevel("WARNING")
-    log.info("Downloading %s", card.url)
-    try:
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
-        pooch.retrieve(card.url, card.checksum, path.name, path.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        if not os.access(path.parent, os.W_OK):
-            cause = "the folder is not writable"
-        elif isinstance(error, OSError):
-            cause = "the server could not be reached, or the transfer failed"
-        else:
-            cause = "its checksum is wrong"
-        raise InputError(
-            f"Could not download {card.title}: {cause}. Get {card.url} and save it as {path}, "
-            f"or point --data_dir at a folder that holds {card.name}/{card.file}."
-        ) from None
+    if rows < min(_FEWEST_ROWS, card.rows):
+        raise DataUnavailable(
+            f"{folder} holds {rows} of the {card.rows:,} rows of {card.title}, which is too few "
+            f"to split. {fix}"
+        )

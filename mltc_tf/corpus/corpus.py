@@ -86,6 +86,22 @@ class Corpus:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Which copy of a benchmark was read, and how it was split."""
+
+    title: str
+    split: str  # in plain words, such as "random 80/20" or "ModApte"
+    text_form: str  # such as "articles" or "scrambled stems"
+    rows: int
+    full_rows: int
+    note: str = ""  # one sentence, where the scores are not comparable with published ones
+
+    @property
+    def partial(self) -> bool:
+        return self.rows < self.full_rows
+
+
+@dataclass(frozen=True, kw_only=True)
 class Splits:
     train: Corpus
     validation: Corpus | None = None  # the trainer holds one out where none is given
@@ -93,3 +109,5 @@ class Splits:
     labels: Sequence[str] = ()  # the model's, in order; by default, the training rows', sorted
     source: SourceForm = field(default_factory=SourceForm)
     descriptions: Mapping[str, str] = field(default_factory=dict)  # label name -> plain words
+    parents: Mapping[str, str] = field(default_factory=dict)  # label -> the label above it
+    origin: Origin | None = None  # none for the user's own data

@@ -32,14 +32,17 @@ class DataOptions(LabelOptions):
     label_descriptions: str = option("", "A table with the columns label and description.")
 
 
-def load_splits(data: DataOptions, seed: int) -> Splits:
+def load_splits(data: DataOptions, seed: int, paper: str = "") -> Splits:
+    """`paper` names an architecture, for cards on which the papers' splits differ."""
     if bool(data.dataset) == bool(data.train_file):
         raise InputError("Give either --dataset or --train_file. To try it out: --dataset=sample.")
     if data.train_file:
         return _from_files(data, seed)
     if data.val_file or data.test_file or data.label_descriptions:
         raise InputError("--val_file, --test_file and --label_descriptions go with --train_file.")
-    return load_dataset(read_card(data.dataset), data.split, data_folder(data.data_dir))
+    card = read_card(data.dataset)
+    split = paper if data.split == "paper" and paper in card.splits else data.split
+    return load_dataset(card, split, data_folder(data.data_dir))
 
 
 def _from_files(data: DataOptions, seed: int) -> Splits:
