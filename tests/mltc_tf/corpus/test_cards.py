@@ -1,89 +1,145 @@
-import dataclasses
-import hashlib
-import threading
-import zipfile
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+import tracemalloc
+from dataclasses import replace
 
 import pytest
 
 from mltc_tf import InputError
-from mltc_tf.corpus.cards import load_dataset, read_card
-from mltc_tf.corpus.corpus import Row
-from tests.helpers import real_data
+from mltc_tf.corpus.cards import dataset_names, is_present, load_dataset, read_card
+from mltc_tf.corpus.corpus import Origin
+from mltc_tf.corpus.formats import READERS
+from mltc_tf.corpus.sources import DataOptions, load_splits
+from mltc_tf.errors import DataUnavailable
+from tests.helpers import python, real_data
 
 
-@pytest.fixture
-def served(tmp_path):
-    """Reuters's card, pointed at a two-document archive on a loopback server."""
-    with zipfile.ZipFile(tmp_path / "reuters.zip", "w") as archive:
-        archive.writestr("reuters/cats.txt", "test/2 acq\ntraining/1 grain wheat\n")
-        archive.writestr("reuters/training/1", "Wheat &lt;W> up")
-        archive.writestr("reuters/test/2", "Zürich bid".encode("latin-1"))
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
-    card = dataclasses.replace(
-        read_card("reuters"),
-        url=f"http://127.0.0.1:{server.server_port}/reuters.zip",
-        checksum="md5:" + hashlib.md5((tmp_path / "reuters.zip").read_bytes()).hexdigest(),
-        rows=2,
+def write_rcv1(data_dir, text="bank", **sizes):
+    (data_dir / "rcv1").mkdir()
+    for part, size in sizes.items():
+        lines = (f"{n}\tCCAT\t{part} {text}\n" for n in range(size))
+        (data_dir / f"rcv1/rcv1_topics_{part}.txt").write_text("".join(lines))
+
+
+def sizes(splits):
+    return tuple(len(part or ()) for part in (splits.train, splits.validation, splits.test))
+
+
+@pytest.mark.parametrize("name", dataset_names())
+def test_every_card_is_whole(name):
+    card = read_card(name)
+    assert {"paper", "standard"} <= card.splits.keys()
+    assert all(r.test_fraction or (r.name and r.train and r.test) for r in card.splits.values())
+    assert {form.format for form in card.forms} <= READERS.keys()
+    assert card.bundled or card.downloads or card.obtain
+    assert all(download.checksum or download.rows for download in card.downloads)
+
+
+def test_codes_have_descriptions_and_parents():
+    rcv1, aapd = read_card("rcv1"), read_card("aapd")
+    assert (len(rcv1.descriptions), len(aapd.descriptions)) == (103, 54)
+    assert rcv1.descriptions.keys() - rcv1.parents.keys() == {"CCAT", "ECAT", "GCAT", "MCAT"}
+    assert set(rcv1.parents.values()) <= rcv1.descriptions.keys()
+    assert aapd.reading["labels"] == list(aapd.descriptions)
+
+
+@pytest.mark.parametrize(
+    ("split", "paper", "expected"),
+    [
+        ("paper", "", (18599, 0, 4650)),
+        ("paper", "magnet", (18599, 0, 4650)),
+        ("paper", "hgcn", (20149, 3000, 100)),
+        ("standard", "hgcn", (23149, 0, 100)),
+    ],
+)
+def test_an_architecture_may_have_its_own_paper_split(tmp_path, split, paper, expected):
+    write_rcv1(tmp_path, train=23149, test=100)
+    splits = load_splits(DataOptions(dataset="rcv1", split=split, data_dir=str(tmp_path)), 0, paper)
+    assert sizes(splits) == expected
+    assert splits.parents["C151"] == "C15"
+
+
+def test_a_whole_copy_has_no_note(tmp_path):
+    write_rcv1(tmp_path, train=20, test=10)
+    origin = load_dataset(replace(read_card("rcv1"), rows=30), "standard", tmp_path).origin
+    assert origin == Origin(
+        title="RCV1-v2", split="LYRL2004", text_form="scrambled stems", rows=30, full_rows=30
     )
-
-    def stop():
-        server.shutdown()
-        server.server_close()
-
-    yield card, stop
-    stop()
+    assert not origin.partial
 
 
-def test_a_download_is_read_and_then_reused(served, tmp_path):
-    card, stop = served
-    splits = load_dataset(card, "standard", tmp_path / "data")
-    assert splits.train.rows == [Row("training/1", "Wheat <W> up", ("grain", "wheat"))]
-    assert splits.test.rows == [Row("test/2", "Zürich bid", ("acq",))]
-    stop()
-    assert load_dataset(card, "standard", tmp_path / "data") == splits
+def test_an_absent_part_gives_a_random_split_and_says_so(tmp_path, caplog):
+    write_rcv1(tmp_path, test=30)
+    splits = load_dataset(read_card("rcv1"), "hgcn", tmp_path)
+    assert (sizes(splits), splits.origin.split) == ((24, 0, 6), "random 80/20")
+    assert "30 of its 804,414 rows and no train part" in splits.origin.note
+    assert splits.origin.note in caplog.text
 
 
-def test_a_wrong_checksum_leaves_no_file(served, tmp_path):
-    card = dataclasses.replace(served[0], checksum="md5:" + "0" * 32)
-    with pytest.raises(InputError, match="checksum"):
-        load_dataset(card, "paper", tmp_path / "data")
-    assert not list((tmp_path / "data/reuters").iterdir())
+def test_too_many_or_too_few_rows_are_refused(tmp_path):
+    write_rcv1(tmp_path, train=19)
+    with pytest.raises(DataUnavailable, match="too few"):
+        load_dataset(read_card("rcv1"), "paper", tmp_path)
+    with pytest.raises(InputError, match="19 rows, but RCV1-v2 has only 18"):
+        load_dataset(replace(read_card("rcv1"), rows=18), "paper", tmp_path)
 
 
-def test_without_a_network_the_message_says_which_file_to_put_where(served, tmp_path):
-    card, stop = served
-    stop()
-    with pytest.raises(InputError) as refusal:
-        load_dataset(card, "paper", tmp_path / "data")
-    assert f"Get {card.url} and save it as {tmp_path}/data/reuters/reuters.zip" in str(
-        refusal.value
-    )
+@pytest.mark.parametrize(("name", "how"), [("toxic", "Kaggle"), ("ren_cecps", "agreement")])
+def test_what_cannot_be_downloaded_says_how_to_get_it(tmp_path, name, how):
+    assert not is_present(read_card(name), tmp_path)
+    with pytest.raises(DataUnavailable, match=f"{how}.* in {tmp_path / name}"):
+        load_dataset(read_card(name), "paper", tmp_path)
 
 
-def test_a_damaged_archive_is_named(served, tmp_path):
-    (tmp_path / "reuters").mkdir()
-    (tmp_path / "reuters/reuters.zip").write_text("<html>Not found</html>")
-    with pytest.raises(InputError, match=r"reuters\.zip is not NLTK's"):
-        load_dataset(served[0], "paper", tmp_path)
+def test_the_texts_stay_out_of_memory(tmp_path):
+    write_rcv1(tmp_path, "x" * 2000, train=10_000)  # 20 MB
+    tracemalloc.start()
+    load_dataset(read_card("rcv1"), "paper", tmp_path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5_000_000
 
 
-@pytest.mark.parametrize(("split", "sizes"), [("paper", (8630, 2158)), ("standard", (7769, 3019))])
-def test_real_reuters_has_the_published_sizes(split, sizes):
-    splits = load_dataset(read_card("reuters"), split, real_data("reuters"))
-    assert (len(splits.train), len(splits.test)) == sizes
+def test_reading_needs_no_tensorflow():
+    script = "import sys, mltc_tf.corpus.sources; print('tensorflow' in sys.modules)"
+    assert python("-c", script).stdout.strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("name", "split", "expected", "test_fingerprint"),
+    [
+        ("sample", "paper", (480, 0, 120), "829cf784"),
+        ("reuters", "paper", (8630, 0, 2158), "69c27d78"),
+        ("reuters", "standard", (7769, 0, 3019), "ecb022f1"),
+        ("semeval", "paper", (6838, 886, 3259), "b920ff34"),
+    ],
+)
+def test_the_splits_of_recorded_results_keep_their_rows(
+    tmp_path, name, split, expected, test_fingerprint
+):
+    card = read_card(name)
+    splits = load_dataset(card, split, tmp_path if card.bundled else real_data(name))
+    assert (sizes(splits), splits.test.fingerprint()[:8]) == (expected, test_fingerprint)
+
+
+@pytest.mark.parametrize(
+    ("name", "label_counts"),
+    [
+        ("reuters", {90}),
+        ("rcv1", {102, 103}),  # a subset may lack a topic
+        ("aapd", {54}),
+        ("slashdot", {20}),  # two of the 22 have no rows
+        ("toxic", {7}),
+        ("semeval_es", {11}),
+        ("semeval_ar", {11}),
+    ],
+)
+def test_real_corpora_have_their_labels(name, label_counts):
+    card = read_card(name)
+    splits = load_dataset(card, "paper", real_data(card.folder))
     labels = splits.train.label_counts() + splits.test.label_counts()
-    assert (len(labels), labels["earn"]) == (90, 3964)
-    assert splits.descriptions.keys() <= labels.keys()
-
-
-def test_semeval_is_read_from_its_unpacked_folder_with_quotes_as_text(tmp_path):
-    folder = tmp_path / "semeval/SemEval2018-Task1-all-data/English/E-c"
-    folder.mkdir(parents=True)
-    for part in ("train", "dev", "test-gold"):
-        content = f'ID\tTweet\tanger\tjoy\r\n{part}\t"so glad\t0\t1\r\n'
-        (folder / f"2018-E-c-En-{part}.txt").write_bytes(content.encode())
-    splits = load_dataset(dataclasses.replace(read_card("semeval"), rows=3), "paper", tmp_path)
-    assert splits.validation.rows == [Row("dev", '"so glad', ("joy",))]
+    assert len(labels) in label_counts
+    assert sum(sizes(splits)) == splits.origin.rows
+    assert bool(splits.origin.note) == splits.origin.partial
+    assert labels["cs.it"] == labels["math.it"]
+    if name.startswith(("reuters", "semeval")):
+        assert not splits.origin.partial
+        assert splits.descriptions.keys() <= labels.keys()

@@ -12,7 +12,7 @@ def test_each_label_is_held_out_in_proportion(sample):
     assert len(held) / len(sample.train) == pytest.approx(0.2, abs=0.02)
     for label, count in sample.train.label_counts().items():
         assert abs(held.label_counts()[label] - 0.2 * count) <= 2
-    assert kept.rows == stratified_split(sample.train, 0.2, seed=3)[0].rows
+    assert list(kept.rows) == list(stratified_split(sample.train, 0.2, seed=3)[0].rows)
     assert kept.rows != stratified_split(sample.train, 0.2, seed=4)[0].rows
 
 
