@@ -60,7 +60,9 @@ class LabelGraph(keras.layers.Layer):
         links = (labels, self.options.neighbours if self.sparse else labels)
         self.adjacency = self.add_weight(links, start, autocast=False, name="adjacency")
         if self.sparse:
-            self.neighbours = self.add_weight(links, "zeros", "int64", False, name="neighbours")
+            self.neighbours = self.add_weight(
+                links, "zeros", "int64", trainable=False, name="neighbours"
+            )
         shape = self.shape
         if self.options.residual:
             self.projection.build(shape)

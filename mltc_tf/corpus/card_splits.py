@@ -24,9 +24,11 @@ def split_by_card(
     if rule.validation_fraction:
         train, validation = random_split(train, rule.validation_fraction, rule.seed)
     held = round(100 * rule.test_fraction)
+    # Nothing says that the files of a partial copy hold the publisher's parts.
+    name = "the copy's own files" if rule.train and len(everything) < card.rows else rule.name
     origin = Origin(
         title=card.title,
-        split=rule.name or f"random {100 - held}/{held}",
+        split=name or f"random {100 - held}/{held}",
         text_form=text_form,
         rows=len(everything),
         full_rows=card.rows,

@@ -4,12 +4,12 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -99,6 +99,9 @@ class Origin:
     @property
     def partial(self) -> bool:
         return self.rows < self.full_rows
+
+    def record(self) -> dict[str, Any]:
+        return asdict(self) | {"partial": self.partial}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,6 +44,8 @@ def main(architecture: Architecture) -> None:
 
 def _print_outcome(outcome: "Outcome") -> None:
     print(summary_table({name: scored.metrics for name, scored in outcome.scored.items()}))
+    if (origin := outcome.record["origin"]) and origin["partial"]:
+        print(f"Partial data. {origin['note']}")
     for name, scored in outcome.scored.items():
         if unseen := scored.metrics["unseen_labels"]:
             print(f"In {name} but never in training, so missed: {printable(', '.join(unseen))}")

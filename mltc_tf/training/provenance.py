@@ -33,8 +33,11 @@ def gpu_names() -> list[str]:
 
 
 def peak_memory_gb() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    return memory_gb(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def memory_gb(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def _commit() -> str | None:

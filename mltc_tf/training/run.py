@@ -64,7 +64,6 @@ def run_training(
             "peak_memory_gb": peak_memory_gb(),
             "architecture": architecture.name,
             "data": dataclasses.asdict(data),
-            "origin": splits.origin and splits.origin.record(),
             "options": dataclasses.asdict(options),
             **outcome.record,
         }

@@ -97,6 +97,7 @@ def train(
     if board:
         board.write_best(model, scored, standing.best_epoch())
     record = {
+        "origin": splits.origin and splits.origin.record(),
         "training_rows": len(corpora["train"]),
         "rows_also_in_training": shared,
         "truncated_share": featurize.truncated,

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from experiments.workers import workers
+from experiments.scale.workers import workers
 from hgcn_tf.presets import HGCN
 from magnet_tf.presets import MAGNET
 from mltc_tf import BertEncoder, InputError

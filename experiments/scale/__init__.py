@@ -1,0 +1,1 @@
+"""Large corpora, many labels, kills and workers: what the trainer stands, measured."""
