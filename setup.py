@@ -8,7 +8,7 @@ CARD_PACKAGES = [f"{CARDS}.{card.parent.name}" for card in Path("datasets").glob
 
 setup(
     name="mltc-tf",
-    version="0.1.0",
+    version="0.2.0",
     description="Multi-label text classification with label graphs, on TensorFlow and Keras",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -48,6 +48,7 @@ setup(
         "dev": [
             "build>=1.2,<2",
             "datasets>=3,<6",
+            "gensim>=4.4,<5",
             "hypothesis>=6.100,<7",
             "jax>=0.6,<1",  # a second Keras backend, on which the graph layers are tested
             "mypy>=1.15,<3",
@@ -58,6 +59,7 @@ setup(
             "setuptools>=70,<100",  # builds the wheel in a test
         ],
         "gpu": ["tensorflow[and-cuda]>=2.21,<2.22"],
+        "papers": ["gensim>=4.4,<5"],  # trains word2vec for the baselines
         "bench": ["torch>=2.9,<3"],
     },
     entry_points={

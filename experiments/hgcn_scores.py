@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import f1_score, jaccard_score
 
+from experiments.papers.scoring import flattened
 from mltc_tf.cli import command, parse_options
 from mltc_tf.decisions.metrics import score
 from mltc_tf.decisions.rule import DecisionRule
@@ -25,16 +25,6 @@ class ScoreOptions(Options):
     output: str = option("", "Where to write the run's metrics with these added.")
 
 
-def flattened(gold: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """Every text-label cell is one example, and 0 and 1 are its two classes."""
-    cells = gold.ravel(), predicted.ravel()
-    return {
-        "micro_f1": f1_score(*cells, average="micro"),
-        "macro_f1": f1_score(*cells, average="macro"),
-        "jaccard": jaccard_score(*cells, average="micro"),
-    }
-
-
 @command
 def main() -> None:
     options = parse_options(__doc__, ScoreOptions, "run", "output")
@@ -49,7 +39,8 @@ def main() -> None:
     for rule, predicted in {"threshold": chosen, "top-k": top_k, "no label": gold & False}.items():
         standard = score(gold, predicted, names)
         results[f"{rule}, standard"] = {metric: standard[metric] for metric in _METRICS}
-        results[f"{rule}, flattened"] = flattened(gold, predicted)
+        hits, errors = int((gold & predicted).sum()), int((gold != predicted).sum())
+        results[f"{rule}, flattened"] = flattened(hits, errors, gold.size)
     print(table(["", *_METRICS], [[name, *found.values()] for name, found in results.items()]))
     write_json(Path(options.output), {"by_rule": results} | read_json(Path(options.run, METRICS)))
 

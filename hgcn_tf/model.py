@@ -17,6 +17,15 @@ _START_GATE = 0.1
 _START_SHARPNESS = 10.0  # logits for a cosine of 1
 
 
+def softmax_losses(marks: Any, logits: Any, kind: str) -> Any:
+    """Against a target that is even over a text's labels, or over all where it has none."""
+    counts = ops.sum(marks, axis=1, keepdims=True)
+    target = ops.where(counts > 0, marks / ops.maximum(counts, 1), 1 / marks.shape[1])
+    if kind == "mse":
+        return ops.mean(ops.square(ops.softmax(logits) - target), axis=1)
+    return -ops.sum(target * ops.log_softmax(logits), axis=1)
+
+
 class HGCNHead(Head):
     options: HGCNOptions
 
@@ -103,11 +112,7 @@ class HGCNHead(Head):
     def text_losses(self, marks: Any, logits: Any) -> Any:
         if self.binary:
             return super().text_losses(marks, logits)
-        counts = ops.sum(marks, axis=1, keepdims=True)
-        target = ops.where(counts > 0, marks / ops.maximum(counts, 1), 1 / self.label_count)
-        if self.options.loss == "mse":
-            return ops.mean(ops.square(ops.softmax(logits) - target), axis=1)
-        return -ops.sum(target * ops.log_softmax(logits), axis=1)
+        return softmax_losses(marks, logits, self.options.loss)
 
     def observe(self, batches: Iterable[tuple[Any, Any]]) -> None:
         total, texts = 0, 0

@@ -14,6 +14,13 @@ from mltc_tf.network import Head, LabelFacts
 _LABELS_PER_TOKEN = 2000  # whose scores take as much memory as the rest of a token's work
 
 
+def read_text(reader: keras.layers.Bidirectional, states: Any, present: Any) -> Any:
+    with warnings.catch_warnings():
+        # Keras warns that the output carries no mask onwards. It needs none.
+        warnings.filterwarnings("ignore", ".*does not support masking")
+        return reader(states, mask=present)
+
+
 class MagnetHead(Head):
     options: MagnetOptions
 
@@ -53,10 +60,7 @@ class MagnetHead(Head):
 
     def call(self, states: Any, present: Any, training: bool = False, side: Any = None) -> Any:
         side = side or self.label_side()
-        with warnings.catch_warnings():
-            # Keras warns that final states carry no mask onwards. They need none.
-            warnings.filterwarnings("ignore", ".*does not support masking")
-            text = self.reader(states, mask=present, training=training)  # Eq. 10-12
+        text = read_text(self.reader, states, present)  # Eq. 10-12
         text = ops.cast(self.dropout(text, training=training), "float32")
         logits = ops.matmul(text, ops.transpose(side["classifiers"]))  # Eq. 13
         if self.options.pooling == "attention":  # logits: texts x tokens x labels

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -14,18 +15,24 @@ _WIDE_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "PingFang SC", "Arial Uni
 _LONGEST_NAME = 28
 
 
+@contextmanager
+def drawing_style() -> Iterator[None]:
+    fonts = ["DejaVu Sans", *(f for f in _WIDE_FONTS if f in font_manager.get_font_names())]
+    # A label such as "$5-$10" is text, not a formula.
+    style = {"text.parse_math": False, "font.family": fonts, "font.size": 8}
+    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
 def heat_map_png(matrix: np.ndarray, labels: Sequence[str], title: str) -> bytes:
     names = [x if len(x) <= _LONGEST_NAME else x[: _LONGEST_NAME - 1] + "…" for x in labels]
-    fonts = ["DejaVu Sans", *(f for f in _WIDE_FONTS if f in font_manager.get_font_names())]
     side = max(4.0, 0.14 * len(names))  # inches
     letters = max(sum(1 + (east_asian_width(c) in "WF") for c in name) for name in names)
     margin = 0.25 + 0.08 * letters
     limit = float(np.abs(matrix).max()) or 1.0
     png = io.BytesIO()
-    # A label such as "$5-$10" is text, not a formula.
-    style = {"text.parse_math": False, "font.family": fonts, "font.size": 8}
-    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with drawing_style():
         # Margins are set here: a tight layout would lay every name out twice more.
         width, height = side + margin + 1.2, side + margin + 0.5
         figure = Figure((width, height))

@@ -74,6 +74,10 @@ class Head(keras.layers.Layer):
     def probabilities(self, logits: tf.Tensor) -> tf.Tensor:
         return tf.sigmoid(logits)
 
+    def training_losses(self, states: tf.Tensor, present: tf.Tensor, marks: tf.Tensor) -> tf.Tensor:
+        """A head that must see the gold labels while it trains replaces this."""
+        return self.text_losses(marks, self(states, present, training=True))
+
     def text_losses(self, marks: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
         """One loss per text: by default, binary cross-entropy summed over the labels."""
         return tf.reduce_sum(tf.nn.sigmoid_cross_entropy_with_logits(marks, logits), axis=1)

@@ -16,9 +16,9 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON ({error}). Get an undamaged copy.") from None
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: Path, value: Any, compact: bool = False) -> None:
     with staged(path) as draft:
-        draft.write_bytes(_encoded(value, indent=2))
+        draft.write_bytes(_encoded(value, indent=None if compact else 2))
 
 
 def write_json_lines(path: Path, rows: Iterable[Any]) -> None:

@@ -1,7 +1,6 @@
 """A run: one training, and the folder that records it."""
 
 import dataclasses
-import glob
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,10 +43,7 @@ def run_training(
     if not is_chief:
         return _train(architecture, options, splits)
     if dated:
-        stopped = run_folder.unfinished_run(
-            Path(glob.escape(f"{folder}-") + "*"), identity, options
-        )
-        folder = stopped or Path(f"{folder}-{time.strftime('%Y%m%d-%H%M%S')}")
+        folder = run_folder.dated_folder(folder, identity, options)
 
     with run_folder.claimed(folder, identity, options, overwrite) as checkpoint:
         earlier_events = list((folder / BOARD).glob("events.out.tfevents.*"))

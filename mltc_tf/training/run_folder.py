@@ -1,8 +1,10 @@
 """A run's folder: its files, and whether a run may start or go on in it."""
 
 import dataclasses
+import glob
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -75,13 +77,19 @@ def claimed(
         yield checkpoint
 
 
-def unfinished_run(pattern: Path, identity: dict[str, Any], options: TrainOptions) -> Path | None:
-    """The latest of the folders that match `pattern` in which this very run was stopped."""
-    for folder in sorted(pattern.parent.glob(pattern.name), reverse=True):
+def dated_folder(stem: Path, identity: dict[str, Any], options: TrainOptions) -> Path:
+    """`stem` with a time: that of the latest stopped run like this one, or else a new folder's."""
+    for folder in sorted(stem.parent.glob(f"{glob.escape(stem.name)}-*"), reverse=True):
         checkpoint = Checkpoint(folder, identity)
         if checkpoint.exists() and not checkpoint.changes(_defaults(options)):
+            with suppress(Timeout), FileLock(folder / _LOCK).acquire(blocking=False):
+                return folder
+    while True:
+        try:
+            (folder := Path(f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}")).mkdir(parents=True)
             return folder
-    return None
+        except FileExistsError:  # another run began in the same second
+            time.sleep(1)
 
 
 def _defaults(options: TrainOptions) -> dict[str, Any]:

@@ -49,7 +49,8 @@ def _seed_dropout(network: Network, step: tf.Tensor, replica: tf.Tensor) -> None
 
 def _gradients(network: Network, optimizer: TwoRateAdam, share: Share) -> Gradients:
     with tf.GradientTape() as tape:
-        losses = network.head.text_losses(share.marks, network(share.inputs, training=True))
+        states = network.encoder(share.inputs, training=True)
+        losses = network.head.training_losses(states, share.inputs["mask"], share.marks)
         loss = tf.reduce_sum(share.weights * losses)
         scaled_loss = optimizer.loss_scale * loss
     gradients = tape.gradient(scaled_loss, optimizer.weights, unconnected_gradients="zero")

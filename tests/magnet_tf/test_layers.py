@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from magnet_tf import GraphAttention, GraphConvolution
+from magnet_tf.layers import NeighbourAttention
 
 FEATURES = np.array([[1, 0], [0, 1], [1, 1]], np.float32)
 ADJACENCY = np.array([[1, 0.5, 0], [0, 1, -1], [0.25, 0, 1]], np.float32)
@@ -82,3 +83,19 @@ def test_impossible_sizes_are_refused_by_name():
         GraphAttention(4, heads=0)
     with pytest.raises(ValueError, match="units"):
         GraphConvolution(0)
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_attention_to_neighbours_equals_dense_attention_on_their_edges(normalize):
+    random = np.random.default_rng(0)
+    features, weights = random.normal(size=(6, 4)), random.normal(size=(6, 3))
+    neighbours = np.array([random.permutation(6)[:3] for _ in range(6)])
+    adjacency = np.zeros((6, 6))
+    np.put_along_axis(adjacency, neighbours, weights, axis=1)
+    dense, sparse = (
+        kind(5, heads=2, normalize=normalize) for kind in (GraphAttention, NeighbourAttention)
+    )
+    expected = dense([features, adjacency])
+    sparse.build([features.shape, weights.shape])
+    sparse.set_weights(dense.get_weights())
+    np.testing.assert_allclose(sparse([features, weights, neighbours]), expected, atol=1e-5)

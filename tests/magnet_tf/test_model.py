@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from magnet_tf.label_graph import cooccurrence
+from magnet_tf import MagnetClassifier
+from magnet_tf.label_graph import cooccurrence, strongest_links
 from magnet_tf.presets import MAGNET
 from mltc_tf.network import LabelFacts
 from mltc_tf.runtime import keras, tf
+from tests.helpers import TINY
 
 MARKS = csr_array(np.array([[1, 1, 0], [1, 0, 0], [1, 1, 0], [1, 0, 1]], np.float32))
 RANDOM = np.random.default_rng(0)
@@ -22,7 +24,9 @@ def head_for(preset, **overrides):
 
 
 def test_cooccurrence_is_equation_15():
-    np.testing.assert_allclose(cooccurrence(MARKS), [[1, 0.5, 0.25], [1, 1, 0], [1, 0, 1]])
+    np.testing.assert_allclose(
+        cooccurrence(MARKS).toarray(), [[1, 0.5, 0.25], [1, 1, 0], [1, 0, 1]]
+    )
 
 
 def test_the_three_starts_of_the_adjacency():
@@ -30,7 +34,7 @@ def test_the_three_starts_of_the_adjacency():
         return head_for("paper", adjacency=name).label_matrices(np.arange(3))["adjacency"]
 
     np.testing.assert_array_equal(start("identity"), np.eye(3))
-    np.testing.assert_allclose(start("cooccurrence"), cooccurrence(MARKS))
+    np.testing.assert_allclose(start("cooccurrence"), cooccurrence(MARKS).toarray())
     assert -1 <= start("xavier").min() < 0 < start("xavier").max() <= 1  # sqrt(6 / (3 + 3))
 
 
@@ -62,3 +66,23 @@ def test_the_paper_preset_has_the_published_settings():
     assert (options.dropout, options.clip_norm, options.threshold) == (0.5, 10, 0.5)
     assert MAGNET.options("paper", "toxic", heads=2).heads == 2
     assert MAGNET.default_preset("sample") == "fast"
+
+
+def test_a_labels_neighbours_are_itself_and_its_commonest_companions():
+    marks = csr_array([[1, 1, 1, 0], [1, 0, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1]])
+    neighbours, shares = strongest_links(cooccurrence(marks), 2)
+    assert neighbours.tolist() == [[0, 2], [1, 0], [2, 0], [3, 3]]
+    np.testing.assert_allclose(shares, [[1, 2 / 3], [1, 1], [1, 1], [1, 0]], atol=1e-6)
+
+
+def test_many_labels_train_on_a_sparse_graph_that_survives_saving(tmp_path):
+    texts = [f"{n} {n + 1} {word}" for n in range(300) for word in ("up", "down")]
+    labels = [text.split()[:2] for text in texts]
+    model = MagnetClassifier(encoder=TINY, hidden_size=16, epochs=2).fit(texts, labels)
+    assert model.model_.network.head.graph.adjacency.shape == (301, 16)
+    shown = np.array([model.model_.labels.index(name) for name in ("7", "8", "100")])
+    adjacency = model.model_.network.head.label_matrices(shown)["adjacency"]
+    assert (abs(adjacency) > 0.1).tolist() == [[1, 1, 0], [1, 1, 0], [0, 0, 1]]
+    model.save(tmp_path / "model")
+    loaded = MagnetClassifier.load(tmp_path / "model")
+    np.testing.assert_allclose(loaded.predict_proba(texts), model.predict_proba(texts), atol=1e-6)

@@ -101,7 +101,7 @@ def test_stray_quotes_never_merge_rows(load, delimiter):
         '"never closed',
     ]
     content = "text\tlabels\n" + "".join(f"{text}\ta\n" for text in texts)
-    assert load(content.replace("\t", delimiter), "data.tsv").corpus.texts == texts
+    assert list(load(content.replace("\t", delimiter), "data.tsv").corpus.texts) == texts
 
 
 @pytest.mark.parametrize(

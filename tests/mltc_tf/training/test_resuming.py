@@ -102,6 +102,13 @@ def test_a_folder_in_use_is_refused(data, tmp_path):
         run_training(MAGNET, OPTIONS, data, tmp_path)
 
 
+def test_a_dated_run_does_not_join_one_that_is_still_going(data, interrupted, tmp_path):
+    interrupted(2, MAGNET, OPTIONS, data, tmp_path / "run", dated=True)
+    [first] = tmp_path.glob("run-*")
+    with FileLock(first / ".lock"):
+        assert run_training(MAGNET, OPTIONS, data, tmp_path / "run", dated=True).folder != first
+
+
 def test_a_full_disk_leaves_the_previous_checkpoint(data, interrupted, tmp_path):
     run = tmp_path / "run"
     interrupted(2, MAGNET, OPTIONS, data, run)
