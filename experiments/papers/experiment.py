@@ -52,7 +52,7 @@ class Experiment:
 
 def _origin(result: dict[str, Any]) -> str:
     origin = result["origin"]
-    line = f"{origin['title']}: text as {origin['text_form']}; split: {origin['split']}"
+    line = f"{origin['title']}. Text: {origin['text_form']}; split: {origin['split']}"
     if "test" in result:
         line += "; {:,} training, {:,} validation and {:,} test rows".format(
             *result["identity"]["rows"]

@@ -75,6 +75,7 @@ _FINE_TUNED = {
     "tuned_layers": ALL_LAYERS,
     "epochs": 5,
     "batch_size": 32,
+    "learning_rate": 3e-3,
     "dropout": 0.1,
     "threshold": 0.5,
 }

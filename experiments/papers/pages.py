@@ -12,24 +12,24 @@ from mltc_tf.files.json_files import read_json
 
 RESULTS = Path(__file__).parents[1] / "results"
 DOCS = Path(__file__).parents[2] / "docs"
-_GENERATED = (
-    "`make pages` writes this page from [the results](../experiments/results/laptop), each of which "
-    "has its command, commit, seed, hardware and duration. [Reproducing the papers](reproducing.md) "
-    "describes the methods, and how to run them at full scale."
-)
+_GENERATED = """\
+`make pages` writes this page from [the results](../experiments/results/laptop), each of which has
+its command, commit, seed, hardware and duration. [Reproducing the papers](reproducing.md) describes
+the methods, and how to run them at full scale."""
 _VERDICTS = f"""\
-A claim **holds** if the 95% interval of every gap lies above zero, and **does not hold** if one lies
-below zero, or below the size that is claimed. Each neural side has {LEAST_SEEDS} seeds. The interval
+A claim **holds** if the 95% interval of every gap lies above zero. It **does not hold** if one lies
+below zero, or below the size that is claimed. Each neural side has {LEAST_SEEDS} seeds. An interval
 covers both the seeds and the sampling of the test rows (a jackknife over {TEST_BLOCKS} blocks, with
-Student's t). All sides share one set of training rows, and intervals are not corrected for their number.
+Student's t). All sides share their training rows. The intervals are not corrected for their number.
 
-The verdicts are about a small encoder on a few thousand rows. They could differ at the papers' scale."""
+The verdicts are about a small encoder on a few thousand rows, and could differ at full scale."""
 
 
 def pages() -> dict[str, bytes]:
     """The content of each file, by its path in the manual."""
     results = results_in(RESULTS, SCALES["laptop"])
-    files, verdicts = {}, []
+    files: dict[str, bytes] = {}
+    verdicts: list[str] = []
     for paper in ("magnet", "hgcn"):
         parts = [f"# {paper.upper()}'s tables and figures\n", f"{_GENERATED}\n"]
         for experiment in named(paper):
@@ -47,13 +47,14 @@ def pages() -> dict[str, bytes]:
 def _at_full_scale() -> str:
     [svm] = results_in(RESULTS, SCALES["full"]).of(Cell("magnet", "reuters", SVM))
     magnet = read_json(RESULTS / "reuters-magnet-paper.json")
-    return (
-        "## One point at full scale\n\n"
-        f"On all of Reuters, split 80/20, the tuned linear SVM scores {svm['test']['micro_f1']:.3f} "
-        "([result](../experiments/results/full/magnet/reuters/svm-0.json)). "
-        f"[MAGNET on BERT-base](magnet.md) scores {magnet['test']['micro_f1']:.3f} on the same rows, "
-        "with one seed, and its paper reports 0.899.\n"
-    )
+    return f"""\
+## One point at full scale
+
+On all of Reuters, split 80/20, the tuned linear SVM scores {svm["test"]["micro_f1"]:.3f}
+([result](../experiments/results/full/magnet/reuters/svm-0.json)). On the same test rows,
+[MAGNET on BERT-base](magnet.md) scores {magnet["test"]["micro_f1"]:.3f} with one seed.
+Its paper reports 0.899.
+"""
 
 
 if __name__ == "__main__":

@@ -72,7 +72,8 @@ class ScoreTable(Experiment):
     def _value(self, results: Results, line: Line, dataset: str, metric: str) -> dict[str, Any]:
         places = [(name, kind) for name in self.published_on for kind in self.metrics]
         paper = dict(zip(places, line.paper, strict=False)).get((dataset, metric))
-        value = {"method": line.title, "dataset": dataset, "metric": metric, "paper": paper}
+        value: dict[str, Any] = {"method": line.title, "dataset": dataset, "metric": metric}
+        value["paper"] = paper
         if not line.method:
             return value | {"absent": "quoted only"}
         if not (found := results.of(cell := self.cell(line.method, dataset))):

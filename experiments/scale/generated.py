@@ -22,7 +22,8 @@ def write_corpus(path: Path, rows: int, labels: int) -> None:
 
     def generate() -> Iterator[dict[str, Any]]:
         for row in range(rows):
-            chosen = sorted({row % labels, random.integers(labels), random.zipf(1.3) % labels})
+            drawn = int(random.integers(labels)), int(random.zipf(1.3)) % labels
+            chosen = sorted({row % labels, *drawn})
             length = _WORDS if row % _ONE_LONG_IN else _LONG_WORDS
             text = [*cues[chosen].ravel(), *random.choice(words, length - 2 * len(chosen))]
             random.shuffle(text)

@@ -48,7 +48,8 @@ def report_page(name: str, model: "TrainedModel", scored: "Scored") -> str:
         return max(d.error * (recall if d.is_gold else precision)[d.label] for d in disputed(row))
 
     def worst(badness: Callable[[int], float]) -> list[dict[str, Any]]:
-        rows = heapq.nlargest(_ROWS_SHOWN, np.flatnonzero(np.diff(disputes.indptr)), key=badness)
+        wrong: list[int] = np.flatnonzero(np.diff(disputes.indptr)).tolist()
+        rows = heapq.nlargest(_ROWS_SHOWN, wrong, key=badness)
         return [
             {
                 "row": scored.corpus.rows[row],

@@ -44,8 +44,8 @@ class Board:
     def write_start(self, head: Head) -> None:
         with self.writer.as_default():
             hparams.hparams(dataclasses.asdict(self.options), trial_id=str(self.folder.parent))
-        title, graph = next(iter(head.label_matrices(self.shown).items()), ("", None))
-        self.write_heat_maps({title: graph} if title else {}, step=0)
+        graph = list(head.label_matrices(self.shown).items())[:1]
+        self.write_heat_maps(dict(graph), step=0)
 
     def write_epoch(self, epoch: int, figures: Mapping[str, float]) -> None:
         for name, value in figures.items():

@@ -29,5 +29,5 @@ def deferred_signals(enabled: bool) -> Iterator[list[int]]:
         yield caught
     finally:
         restore()
-    for number in caught:
-        signal.raise_signal(number)
+    if caught:
+        signal.raise_signal(caught[0])
