@@ -51,7 +51,8 @@ class Corpus:
 
     @cached_property
     def label_sets(self) -> list[tuple[str, ...]]:
-        return [tuple(sys.intern(str(name)) for name in row.labels) for row in self.rows]
+        """Each label once, although Reuters lists some twice."""
+        return [tuple({sys.intern(str(x)): None for x in row.labels}) for row in self.rows]
 
     @cached_property
     def text_keys(self) -> np.ndarray:

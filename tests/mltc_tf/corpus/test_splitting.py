@@ -33,3 +33,9 @@ def test_no_row_is_lost_no_label_leaves_training_and_no_text_is_shared(drawn, se
 def test_a_corpus_that_cannot_spare_a_row_is_refused():
     with pytest.raises(InputError, match="Too little data"):
         stratified_split(Corpus([Row(1, "x", ("a",)), Row(2, "y", ("b",))]), 0.1, 0)
+
+
+def test_a_label_that_a_row_lists_twice_counts_once():
+    corpus = Corpus([Row(1, "a", ("corn", "wheat", "corn"))])
+    assert corpus.label_matrix(["corn", "wheat"]).toarray().tolist() == [[1, 1]]
+    assert corpus.label_counts() == {"corn": 1, "wheat": 1}
