@@ -22,5 +22,6 @@ def named(name: str, dataset: str = "") -> list[Experiment]:
 
 def results_in(root: Path, scale: Scale, dataset: str = "", seeds: int = 0) -> Results:
     """A cell that one experiment repeats has its seeds in all of them."""
-    repeated = (cell for e in named("all", dataset) if e.repeated for cell in e.cells())
-    return Results(root, scale, frozenset(repeated), seeds)
+    fewest_first = sorted(named("all", dataset), key=lambda experiment: experiment.seeds(scale))
+    repeats = {cell: e.seeds(scale) for e in fewest_first for cell in e.cells()}
+    return Results(root, scale, repeats, seeds)

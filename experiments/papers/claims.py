@@ -10,6 +10,7 @@ from scipy.stats import t as student
 from experiments.papers.experiment import Experiment
 from experiments.papers.jobs import Results
 from experiments.papers.methods import Method, Neural
+from experiments.papers.scales import Scale
 from experiments.papers.sheets import Sheet
 from experiments.papers.tables import Line
 
@@ -71,7 +72,9 @@ def verdict(gaps: Sequence[Interval], margin: float = 0) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Claims(Experiment):
     claims: Sequence[Claim]
-    repeated: bool = True
+
+    def seeds(self, scale: Scale) -> int:
+        return LEAST_SEEDS
 
     def methods(self) -> list[Method]:
         lines = (line for claim in self.claims for line in (claim.winner, *claim.rivals))

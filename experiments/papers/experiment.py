@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from experiments.papers.jobs import Cell, Results
 from experiments.papers.methods import WORD2VEC, Method
+from experiments.papers.scales import Scale
 from experiments.papers.sheets import Sheet
 
 
@@ -22,6 +23,9 @@ class Experiment:
 
     def sheet(self, results: Results) -> Sheet:
         raise NotImplementedError
+
+    def seeds(self, scale: Scale) -> int:
+        return scale.seeds if self.repeated else 1
 
     def on(self, dataset: str) -> Self:
         return replace(self, datasets=(dataset,)) if dataset else self

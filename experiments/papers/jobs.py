@@ -1,6 +1,6 @@
 """One method on one corpus with one seed, and where its result is kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ class Results:
 
     root: Path
     scale: Scale
-    repeated: frozenset[Cell] = field(default_factory=frozenset)
+    repeats: Mapping[Cell, int] = field(default_factory=dict)  # the seeds of each cell
     seeds: int = 0  # if set, for every cell
 
     def jobs(self, cells: Iterable[Cell]) -> list[Job]:
@@ -61,4 +61,4 @@ class Results:
     def _seeds(self, cell: Cell) -> int:
         if not isinstance(cell.method, Neural):
             return 1
-        return self.seeds or (self.scale.seeds if cell in self.repeated else 1)
+        return self.seeds or self.repeats.get(cell, 1)

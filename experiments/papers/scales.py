@@ -23,7 +23,7 @@ class Caps:
 @dataclass(frozen=True)
 class Scale:
     name: str
-    seeds: int  # for the cells that are repeated
+    seeds: int  # for a table that shows its spread
     caps: Caps | None = None
 
     def options(self, published: TrainOptions) -> TrainOptions:
@@ -86,5 +86,5 @@ _SMOKE = Caps(
     rows=(200, 50, 100),
 )
 SCALES = {
-    s.name: s for s in (Scale("full", 3), Scale("laptop", 3, _LAPTOP), Scale("smoke", 1, _SMOKE))
+    s.name: s for s in (Scale("full", 3), Scale("laptop", 2, _LAPTOP), Scale("smoke", 1, _SMOKE))
 }
