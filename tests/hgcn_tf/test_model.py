@@ -100,8 +100,7 @@ def test_the_encoders_rate_warms_up_and_both_decay():
     options = HGCN.options("fast", learning_rate=1, encoder_learning_rate=0.1, warmup=0.2)
     optimizer = TwoRateAdam(options, 100, [])
     for step, expected in {0: (1, 0.005), 9: (0.91, 0.0455), 50: (0.5, 0.05)}.items():
-        optimizer.iterations.assign(step)
-        assert tf.stack(optimizer.rates()).numpy() == pytest.approx(expected)
+        assert tf.stack(optimizer.rates(step)).numpy() == pytest.approx(expected)
 
 
 def test_real_semeval_has_its_published_sizes():

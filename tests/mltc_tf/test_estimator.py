@@ -86,7 +86,7 @@ def test_a_grid_search_on_a_matrix_prefers_the_rate_that_learns(table):
 )
 def test_labels_come_back_in_the_form_they_were_given(labels):
     sets, names, form = as_label_sets(labels)
-    answer = in_form(np.array([[n in row for n in names] for row in sets]), names, form, [])
+    answer = in_form(sparse.csr_array([[n in row for n in names] for row in sets]), names, form, [])
     assert type(answer) is type(labels)
     assert str(answer) == str(labels)
 

@@ -68,7 +68,8 @@ def test_evaluate_equals_metrics_from_predict_and_finds_a_planted_error(
     magnet_run, sample, browser, tmp_path, capsys
 ):
     rows = [{"text": row.text, "labels": row.labels} for row in sample.test.rows]
-    rows.append({"id": "planted", "text": "<b>Charged</b> twice on my invoice", "labels": []})
+    text = "My card was <b>charged</b> twice, and the invoice shows the wrong amount"
+    rows.append({"id": "planted", "text": text, "labels": []})
     flags = [f"--model={magnet_run[0]}", f"--input={write_lines(tmp_path / 'in.jsonl', rows)}"]
     run_command(predict.main, *flags, f"--output={tmp_path}/out.jsonl")
     run_command(evaluate.main, *flags, "--json", f"--report={tmp_path}/report.html")
@@ -83,7 +84,7 @@ def test_evaluate_equals_metrics_from_predict_and_finds_a_planted_error(
     page = browser.new_page()
     page.goto((tmp_path / "report.html").as_uri())
     planted = page.locator("#doubtful tr", has_text="planted").inner_text()
-    assert "<b>Charged</b> twice" in planted and "add billing" in planted
+    assert "<b>charged</b> twice" in planted and "add billing" in planted
     assert f"{metrics['micro_f1']:.4f}" in page.locator("#scores").inner_text()
     assert page.locator("#errors tr").count() == 1 + 25
 

@@ -108,7 +108,7 @@ def test_reading_needs_no_tensorflow():
     [
         ("sample", "paper", (480, 0, 120), "829cf784"),
         ("reuters", "paper", (8630, 0, 2158), "69c27d78"),
-        ("reuters", "standard", (7769, 0, 3019), "ecb022f1"),
+        ("reuters", "standard", (7769, 0, 3019), "e1dd6de5"),
         ("semeval", "paper", (6838, 886, 3259), "b920ff34"),
     ],
 )

@@ -35,7 +35,7 @@ def uncased(encoder):
 
 def test_tokens_equal_hugging_faces(uncased, sample):
     ours, theirs = uncased
-    texts = AWKWARD + sample.train.texts
+    texts = [*AWKWARD, *sample.train.texts]
     assert ids(ours, texts) == [encoding.ids for encoding in theirs.encode_batch(texts)]
 
 
