@@ -86,7 +86,9 @@ class Claims(Experiment):
             pairs = [self._compare(results, claim.winner, rival) for rival in claim.rivals]
             gaps = [Interval(*pair["gap"]) for pair in pairs if "gap" in pair]
             lacking = any(pair.get("absent") in ("not run", "too few seeds") for pair in pairs)
-            found = "no verdict yet" if lacking or not gaps else verdict(gaps, claim.margin)
+            found = verdict(gaps, claim.margin)
+            if found != FAILS and (lacking or not gaps):  # one gap can refute, but all must confirm
+                found = "no verdict yet"
             values.append({"claim": claim.title, "verdict": found, "evidence": pairs})
             for number, pair in enumerate(pairs):
                 lead = ["", ""] if number else [claim.title, found]

@@ -72,8 +72,9 @@ def _operations_per_second() -> float:
 
     side = 4096 if tf.config.list_physical_devices("GPU") else 1024
     square, times = tf.ones((side, side)), []
+    multiply = tf.function(lambda x: tf.reduce_sum(x @ x), autograph=False)
     for _ in range(8):
         started = time.perf_counter()
-        tf.reduce_sum(square @ square).numpy()
+        multiply(square).numpy()
         times.append(time.perf_counter() - started)
     return _SHARE_OF_PEAK * 2 * side**3 / min(times)

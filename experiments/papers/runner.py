@@ -24,6 +24,7 @@ from mltc_tf.training.checkpoint import CHECKPOINT
 from mltc_tf.training.provenance import gpu_names, provenance
 
 UNORDERED = ("scrambled stems", "word lists")
+_TRUSTED_SECONDS = 300  # after this long, the pace so far counts as much as the estimate
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Runner:
     def run(self, seconds: Mapping[Job, float]) -> None:
         origin, began, expected = provenance(), time.perf_counter(), 0.0
         for number, job in enumerate(seconds, 1):
-            pace = (time.perf_counter() - began + 60) / (expected + 60)
+            pace = (time.perf_counter() - began + _TRUSTED_SECONDS) / (expected + _TRUSTED_SECONDS)
             left = _duration(pace * (sum(seconds.values()) - expected))
             log.info("\nRun %d of %d, about %s left: %s", number, len(seconds), left, job.name)
             started, data = time.perf_counter(), self._data(job.cell)

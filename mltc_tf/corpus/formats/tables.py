@@ -13,12 +13,11 @@ from mltc_tf.corpus.card_schema import Card
 from mltc_tf.corpus.corpus import Row
 from mltc_tf.corpus.formats.opening import damaged
 from mltc_tf.reading import names
-from mltc_tf.reading.cells import as_text
+from mltc_tf.reading.cells import as_mark, as_text
 from mltc_tf.reading.formats import read_records
 from mltc_tf.reading.options import LabelOptions, TextOptions
 from mltc_tf.reading.rows import read_labelled
 
-_MARKS = {"0": False, "1": True, "0.0": False, "1.0": True, "false": False, "true": True}
 _SAMPLE_ROWS = 1000
 
 
@@ -52,16 +51,12 @@ def _rows(path: Path, part: str, reading: dict[str, Any]) -> Iterator[Row]:
     )
     no_label = (reading["none"],) if "none" in reading else ()
     for number, (place, cells) in enumerate(chain(sample, records), 1):
-        marks = {title: _mark(cells.get(title)) for title in titles}
+        marks = {title: as_mark(cells.get(title)) for title in titles}
         if odd := [title for title in titles if marks[title] is None]:
             raise damaged(path, place, f"the column {odd[0]!r} holds neither 0 nor 1")
         labels = tuple(label for label, title in columns.items() if marks[title])
         name = as_text(cells.get(header.get("id", ""))).strip() or f"{part}/{number}"
         yield Row(name, as_text(cells.get(text)), labels or no_label)
-
-
-def _mark(cell: Any) -> bool | None:
-    return _MARKS.get(str(cell).strip().lower())
 
 
 def _true_columns(
@@ -76,6 +71,6 @@ def _true_columns(
         return named
 
     def together(columns: dict[str, str]) -> int:
-        return sum(all(_mark(cells[columns[label]]) for label in twins) for cells in sample)
+        return sum(all(as_mark(cells[columns[label]]) for label in twins) for cells in sample)
 
     return max(dict(zip(named, in_file, strict=True)), named, key=together)
