@@ -61,7 +61,7 @@ class ScoreTable(Experiment):
             notes.append(
                 f"With ±, ours is the mean and the standard deviation over {counts} seeds."
             )
-        if "difference" not in columns:
+        if "difference" not in columns and not self.flattened:
             notes.append("No difference is shown: that takes the paper's data at full scale.")
         return self._sheet(results, notes, header=["method", *header], rows=rows, values=values)
 

@@ -43,7 +43,9 @@ def interrupted(monkeypatch):
             patch.setattr(Standing, "add_step", press)
             run_training(*arguments, **keywords)
 
-    return run
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a CI job may ignore it
+    yield run
+    signal.signal(signal.SIGINT, inherited)
 
 
 def results(folder):
