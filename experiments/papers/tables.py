@@ -95,7 +95,8 @@ class ScoreTable(Experiment):
             once = column == "ours" and value["metric"] == self.metrics[0]
             return value["absent"] if once else ""
         if column == "paper":
-            return f"{value[column]:g}".ljust(2 + self.digits, "0")
+            quoted = [f"{figure:g}" for line in self.lines for figure in filter(None, line.paper)]
+            return f"{value[column]:g}".ljust(max(map(len, quoted)), "0")
         text = {"spread": "± {:.{}f}", "difference": "{:+.{}f}"}.get(column, "{:.{}f}")
         inline = column == "ours" and "spread" in value and "spread" not in columns
         spread = f" ± {value['spread']:.{self.digits}f}" if inline else ""
