@@ -48,7 +48,8 @@ EXPERIMENTS = [
             Claim("BERT beats other embeddings", BERT, EMBEDDINGS),
             Claim("The graph helps at all", Line("MAGNET", method=MAGNET), [CONTROL]),
         ],
-        note="4% is read as 0.035, the lesser of its two meanings: 4% of the paper's score.",
+        note="4% is read as 0.035, the lesser of its two meanings: 4% of the paper's score. Where "
+        "epochs are capped, a gap may only show which side learns sooner.",
     ),
     CorpusTable(
         name="magnet-table2",
