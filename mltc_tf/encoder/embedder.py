@@ -41,8 +41,8 @@ class Embedder:
             autograph=False,
         )
 
-    def embed(self, token_ids: Sequence[np.ndarray]) -> bool:
-        """Fills the cache, first texts first. Says beforehand, and returns, whether they fit."""
+    def embed(self, token_ids: Sequence[np.ndarray]) -> None:
+        """Fills the cache, first texts first. Says beforehand if they will not fit."""
         missing = total = 0
         for windows in chunks(self._windows(token_ids), _WINDOWS_AT_ONCE):
             missing += sum(map(len, self._missing(windows)))
@@ -64,8 +64,6 @@ class Embedder:
         except CacheFull:
             if not short:
                 self._warn("has run out of room")
-            return False
-        return True
 
     def read(self, token_ids: Sequence[np.ndarray], positions: int) -> np.ndarray:
         """Padded states: from the cache, or encoded now where it lacks them."""

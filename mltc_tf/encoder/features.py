@@ -67,7 +67,6 @@ class Featurizer:
         self.encoder, self.devices = encoder, devices
         self.embedder = Embedder(encoder, options) if encoder.cacheable else None
         self.truncated: dict[str, float] = {}  # per split, the share of texts that were cut
-        self.all_cached = encoder.cacheable
 
     def __call__(self, texts: Sequence[str], name: str) -> Features:
         return self.splits({name: texts})[name]
@@ -80,8 +79,8 @@ class Featurizer:
         whole = replace(
             Features.of(token_ids), owned=owned, embedder=self.embedder, devices=self.devices
         )
-        if self.embedder and self.all_cached:
-            self.all_cached = self.embedder.embed(whole.take(np.flatnonzero(owned)).token_ids)
+        if self.embedder:
+            self.embedder.embed(whole.take(np.flatnonzero(owned)).token_ids)
         return {name: whole.take(np.arange(*counts[n : n + 2])) for n, name in enumerate(texts)}
 
     def _tokenize(self, texts: Sequence[str], name: str) -> Iterator[np.ndarray]:
