@@ -161,6 +161,7 @@ EXPERIMENTS = [
         lines=[OURS],
         panels=[("HGCN", "correlation of predictions"), ("HGCN", "cosine of label nodes")],
         names=read_card("rcv1").descriptions,
-        note="Test split, seed 0. A label that is never predicted has no correlation.",
+        note="Test split, seed 0. A label that is never predicted has no correlation. Every label "
+        "node takes in the same text, which on long texts can make them all point one way.",
     ),
 ]  # fmt: skip
