@@ -8,7 +8,7 @@ CARD_PACKAGES = [f"{CARDS}.{card.parent.name}" for card in Path("datasets").glob
 
 setup(
     name="mltc-tf",
-    version="0.2.0",
+    version="0.3.0",
     description="Multi-label text classification with label graphs, on TensorFlow and Keras",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -33,6 +33,7 @@ setup(
         "openpyxl>=3.1,<4",
         "platformdirs>=4,<5",
         "pooch>=1.8,<2",
+        "py3langid>=0.4,<0.5",
         "pyarrow>=17,<30",
         "safetensors>=0.5,<1",
         "scikit-learn>=1.6,<2",
@@ -60,7 +61,13 @@ setup(
         ],
         "gpu": ["tensorflow[and-cuda]>=2.21,<2.22"],
         "papers": ["gensim>=4.4,<5"],  # trains word2vec for the baselines
-        "bench": ["torch>=2.9,<3"],
+        "bench": [  # the peers
+            "accelerate>=1.2,<2",
+            "fasttext>=0.9.3,<0.10",
+            "onnx>=1.17,<2",
+            "onnxruntime>=1.20,<2",
+            "torch>=2.9,<3",
+        ],
     },
     entry_points={
         "mltc_tf.architectures": [

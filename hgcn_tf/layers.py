@@ -7,6 +7,7 @@ import keras
 from keras import ops
 
 from mltc_tf.keras3 import Keras3Layer
+from mltc_tf.votes import inverse_length, unit_length
 
 Shape = tuple[int | None, ...]
 
@@ -15,18 +16,8 @@ def token_label_edges(tokens: Any, labels: Any, mask: Any) -> Any:
     """Eq. 2: `(cosine + 1) / 2` in float32, shaped (batch, tokens, labels), and 0 at padding."""
     labels = ops.cast(labels, "float32")
     products = ops.einsum(f"bmw,{_axes(labels)}w->bmn", unit_length(tokens), labels)
-    cosines = products * ops.swapaxes(_inverse_length(labels), -1, -2)  # the smaller tensor
+    cosines = products * ops.swapaxes(inverse_length(labels), -1, -2)  # the smaller tensor
     return (cosines + 1) / 2 * ops.expand_dims(ops.cast(mask, "float32"), -1)
-
-
-def unit_length(vectors: Any) -> Any:
-    vectors = ops.cast(vectors, "float32")
-    return vectors * _inverse_length(vectors)
-
-
-def _inverse_length(vectors: Any) -> Any:
-    """The small term keeps the gradient finite where ReLU has zeroed a whole node."""
-    return ops.rsqrt(ops.sum(ops.square(vectors), axis=-1, keepdims=True) + 1e-6)
 
 
 def _axes(labels: Any) -> str:

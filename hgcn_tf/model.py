@@ -7,14 +7,13 @@ import keras
 import numpy as np
 from keras import ops
 
-from hgcn_tf.layers import HeterogeneousGCN, token_label_edges, unit_length
+from hgcn_tf.layers import HeterogeneousGCN, token_label_edges
 from hgcn_tf.presets import HGCNOptions
 from mltc_tf.decisions.correlation import centred_units, cosines
 from mltc_tf.network import Head, LabelFacts, TokenEvidence
+from mltc_tf.votes import START_GATE, focused_votes, unit_length
 
 _CELLS_PER_TOKEN = 2000  # that take as much memory as the rest of a token's work
-_START_GATE = 0.1
-_START_SHARPNESS = 10.0  # logits for a cosine of 1
 
 
 def softmax_losses(marks: Any, logits: Any, kind: str) -> Any:
@@ -51,7 +50,7 @@ class HGCNHead(Head):
         # Label nodes differ from text to text. This keeps their mean, to show the label graph.
         self.mean_nodes = self.add_weight((labels, hidden), trainable=False, name="mean_nodes")
         if self.options.residual:
-            start = keras.initializers.Constant(_START_GATE)
+            start = keras.initializers.Constant(START_GATE)
             self.gates = self.add_weight((len(self.stack), 2), start, autocast=False, name="gates")
         if self.binary:
             self.bias = self.add_weight((labels,), "zeros", autocast=False, name="bias")
@@ -98,9 +97,7 @@ class HGCNHead(Head):
         if not self.binary:
             # Eq. 3. Softmax ignores what a token gives to every label alike.
             return TokenEvidence(edges, edges - ops.mean(edges, axis=2, keepdims=True))
-        votes = _START_SHARPNESS * ops.exp(self.log_sharpness) * (2 * edges - 1)
-        focus = ops.softmax(ops.where(present[:, :, None], votes, -1e9), axis=1)
-        return TokenEvidence(edges, focus * votes)
+        return TokenEvidence(edges, focused_votes(2 * edges - 1, self.log_sharpness, present))
 
     def call(self, states: Any, present: Any, training: bool = False) -> Any:
         totals = ops.sum(self.token_evidence(states, present, training).contributions, axis=1)

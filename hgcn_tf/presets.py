@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mltc_tf.architecture import Architecture
 from mltc_tf.errors import InputError
 from mltc_tf.options import ALL_LAYERS, TrainOptions, option
+from mltc_tf.presets import PRACTICAL, THOROUGH
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,16 @@ class HGCNOptions(TrainOptions):
             raise InputError("label_start=names needs BERT embeddings. Set label_start=random.")
 
 
+_FAST = PRACTICAL | {
+    "tuned_layers": 2,
+    "halve_from_rows": 5000,
+    "hidden_size": 256,
+    "loss": "binary",
+    "residual": True,
+    "label_start": "names",
+    "epochs": 2,
+}
+
 HGCN = Architecture(
     name="hgcn",
     options_type=HGCNOptions,
@@ -43,25 +54,8 @@ HGCN = Architecture(
             "dropout": 0.0,
             "threshold": 0.0,  # the paper has one for each of its datasets, and none for others
         },
-        "fast": {
-            "encoder": "sentence-transformers/all-MiniLM-L6-v2",
-            "max_length": 128,
-            "max_windows": 8,
-            "tuned_layers": 4,
-            "hidden_size": 256,
-            "loss": "binary",
-            "residual": True,
-            "label_start": "names",
-            "learning_rate": 2e-3,
-            "encoder_learning_rate": 2e-4,
-            "decay": True,
-            "batch_size": 32,
-            "epochs": 3,
-            "min_steps": 300,
-            "dropout": 0.1,
-            "threshold": 0.0,
-            "calibrate": True,
-        },
+        "fast": _FAST,
+        "best": _FAST | THOROUGH,
     },
     benchmarks={  # Table 4. Its top-k values are 2, 1 and 3.
         "semeval": {"max_length": 17, "epochs": 5, "threshold": 2 / 11},

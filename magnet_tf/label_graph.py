@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from magnet_tf.layers import GraphAttention, GraphConvolution, NeighbourAttention
 from magnet_tf.presets import MagnetOptions
 from mltc_tf.decisions.correlation import centred_units
+from mltc_tf.votes import START_GATE
 
 _MOST_LABELS_ALL_LINKED = 200
 
@@ -40,6 +41,7 @@ class LabelGraph(keras.layers.Layer):
         self.options, self.shape, self.units = options, (labels, width), units
         many = labels > max(_MOST_LABELS_ALL_LINKED, options.neighbours)
         self.sparse = many and options.neighbours > 0 and options.graph == "gat"
+        self.gated = options.pooling == "matching"
         self.stack = [self._graph_layer(f"layer_{number}") for number in (1, 2)]
         if options.residual:
             self.projection = keras.layers.Dense(units, use_bias=False, name="projection")
@@ -67,6 +69,10 @@ class LabelGraph(keras.layers.Layer):
         if self.options.residual:
             self.projection.build(shape)
             shape = (labels, self.units)
+        if self.gated:
+            start = keras.initializers.Constant(START_GATE)
+            self.gates = self.add_weight((len(self.stack),), start, autocast=False, name="gates")
+            self.offsets = self.add_weight(shape, "zeros", autocast=False, name="offsets")
         for layer in self.stack:
             layer.build([shape, links])
             shape = (labels, self.units)
@@ -87,8 +93,12 @@ class LabelGraph(keras.layers.Layer):
         """What each layer receives, and then the last one's output."""
         vectors = ops.convert_to_tensor(self.vectors)
         features = [self.projection(vectors) if self.options.residual else vectors]
-        for layer in self.stack:
+        if self.gated:  # a label may move away from its name without moving the others
+            features[0] += ops.cast(self.offsets, self.compute_dtype)
+        for number, layer in enumerate(self.stack):
             update = layer([features[-1], *self._links()])
+            if self.gated:
+                update *= ops.cast(self.gates[number], self.compute_dtype)
             features.append(features[-1] + update if self.options.residual else update)
         return features
 

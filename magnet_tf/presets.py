@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mltc_tf.architecture import Architecture
 from mltc_tf.options import TrainOptions, option
+from mltc_tf.presets import PRACTICAL, THOROUGH
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,38 +23,28 @@ class MagnetOptions(TrainOptions):
     label_bias: bool = option(False, "Give each label a bias, which starts at its frequency.")
     pooling: str = option(
         "final",
-        "A text's vector: the LSTM's final states, or one for each label by attention.",
-        choices=("final", "attention"),
+        "A text's vector: the LSTM's final states, or one for each label by attention. matching "
+        "scores a label by the tokens most like it, which needs far fewer examples.",
+        choices=("final", "attention", "matching"),
     )
 
+
+_FAST = PRACTICAL | {
+    "hidden_size": 64,
+    "adjacency": "cooccurrence",
+    "neighbours": 16,
+    "normalize_attention": True,
+    "residual": True,
+    "label_bias": True,
+    "pooling": "matching",
+    "epochs": 3,
+}
 
 MAGNET = Architecture(
     name="magnet",
     options_type=MagnetOptions,
     head="magnet_tf.model:MagnetHead",
-    presets={
-        "paper": {},
-        "fast": {
-            "encoder": "sentence-transformers/all-MiniLM-L6-v2",
-            "max_length": 128,
-            "max_windows": 8,
-            "hidden_size": 128,
-            "adjacency": "cooccurrence",
-            "neighbours": 16,
-            "normalize_attention": True,
-            "residual": True,
-            "label_bias": True,
-            "pooling": "attention",
-            "batch_size": 32,
-            "learning_rate": 4e-3,
-            "decay": True,
-            "dropout": 0.3,
-            "epochs": 5,
-            "min_steps": 300,
-            "threshold": 0.0,
-            "calibrate": True,
-        },
-    },
+    presets={"paper": {}, "fast": _FAST, "best": _FAST | THOROUGH},
     benchmarks={  # Table 1
         "reuters": {"vocab_size": 20_000, "hidden_size": 250, "heads": 4},
         "rcv1": {"vocab_size": 50_000, "hidden_size": 250, "heads": 8},

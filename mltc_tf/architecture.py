@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 
 # An option that the user sets -> the option of the preset that would otherwise overrule it.
-_OVERRULED = {"epochs": "min_steps", "threshold_target": "threshold"}
+_OVERRULED = {
+    "epochs": "min_steps",
+    "min_steps": "most_epochs",
+    "threshold_target": "threshold",
+    "tuned_layers": "halve_from_rows",
+    "encoder_layers": "halve_from_rows",
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ from mltc_tf.encoder.batching import inference_batches
 from mltc_tf.encoder.choice import Encoder
 from mltc_tf.encoder.features import Features
 from mltc_tf.options import TrainOptions
+from mltc_tf.overlap import overlapped
 from mltc_tf.runtime import keras, memory_advice, tf
 
 
@@ -109,16 +110,17 @@ class Network(keras.Model):
         label_side = self.label_side() if label_side is None else label_side
         infer = self._infer.get_concrete_function(features.spec, label_side)
         logits = np.zeros((len(features), self.head.label_count), np.float32)
-        for rows, batch in self.batches(features):
-            logits[rows] = infer(batch, label_side)
+        batches = self.batches(features)
+        for rows, found in overlapped(lambda b: (b[0], infer(b[1], label_side)), batches):
+            logits[rows] = found
         return features.devices.total(logits)
 
     @memory_advice()
     def token_evidence(self, features: Features) -> list[TokenEvidence | None]:
         """Per text, without its padding."""
         found: list[TokenEvidence | None] = [None] * len(features)
-        if type(self.head).token_evidence is not Head.token_evidence:
-            evidence = self._evidence.get_concrete_function(features.spec)
+        evidence = self._evidence.get_concrete_function(features.spec)
+        if evidence.structured_outputs is not None:
             for rows, batch in self.batches(features):
                 for row, *parts in zip(rows, *map(np.asarray, evidence(batch)), strict=True):
                     found[row] = TokenEvidence(*(part[: features.lengths[row]] for part in parts))

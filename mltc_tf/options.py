@@ -60,7 +60,10 @@ class TrainOptions(Options):
     this option". Improvements belong in the presets.
     """
 
-    encoder: str = option("google-bert/bert-base-uncased", "A BERT checkpoint: hub name or folder.")
+    encoder: str = option(
+        "google-bert/bert-base-uncased",
+        "A BERT checkpoint: hub name or folder. auto and auto-large follow the texts' language.",
+    )
     embeddings: str = option("bert", "Token vectors: bert, random, or a word2vec or GloVe file.")
     vocab_size: int = option(20_000, "Words kept for random or file embeddings.", low=1)
     max_length: int = option(256, "Word pieces in a window, with [CLS] and [SEP].", low=3)
@@ -68,8 +71,19 @@ class TrainOptions(Options):
     tuned_layers: int = option(
         0, "Top BERT layers to fine-tune: 0 freezes BERT, -1 tunes all of it.", low=ALL_LAYERS
     )
+    encoder_layers: int = option(0, "If set, only this many of BERT's lowest layers run.", low=0)
+    halve_from_rows: int = option(
+        0, "If set, this many rows drop the upper half of an automatic encoder.", low=0
+    )
+    encoder_dropout: bool = option(True, "Use BERT's own dropout in its fine-tuned layers.")
+    label_examples: int = option(
+        0, "Where names mean nothing, a label starts from this many of its texts.", low=0
+    )
+    lexical: bool = option(False, "Blend in a linear model of words and character n-grams.")
     epochs: int = option(40, "The most passes over the training data.", low=1)
     min_steps: int = option(0, "A small corpus gets more epochs, to reach this many steps.", low=0)
+    most_epochs: int = option(0, "If set, the most epochs that min_steps may ask for.", low=0)
+    favour_late: bool = option(False, "Keep the last epoch unless another is clearly better.")
     patience: int = option(5, "Stop after this many epochs without validation progress.", low=1)
     batch_size: int = option(250, "Texts in a training step.", low=1)
     micro_batch_tokens: int = option(

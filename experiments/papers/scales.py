@@ -48,7 +48,7 @@ class Scale:
             train, validation = stratified_split(train, 0.1, seed=0)
         parts = [train, validation, whole.test]
         if self.caps:
-            parts = list(map(_sample, parts, self.caps.rows))
+            parts = list(map(sample, parts, self.caps.rows))
         labels = sorted(parts[0].label_counts())
         return replace(whole, train=parts[0], validation=parts[1], test=parts[2], labels=labels)
 
@@ -63,7 +63,7 @@ class Scale:
         )
 
 
-def _sample(corpus: Corpus, rows: int) -> Corpus:
+def sample(corpus: Corpus, rows: int) -> Corpus:
     return corpus.take(np.sort(np.random.RandomState(0).permutation(len(corpus))[:rows]))
 
 

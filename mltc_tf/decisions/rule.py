@@ -3,11 +3,16 @@
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mltc_tf.decisions.calibration import fit_calibration
-from mltc_tf.decisions.thresholds import thresholds_for_precision, tune_thresholds
+from mltc_tf.decisions.thresholds import (
+    expected_thresholds,
+    thresholds_for_precision,
+    tune_thresholds,
+)
 from mltc_tf.options import TrainOptions
 from mltc_tf.runtime import tf
 
@@ -22,6 +27,13 @@ class DecisionRule:
     top_k: int = 0  # if set, it replaces the thresholds
     slope: float = 1.0
     offsets: list[float] | None = None  # None where scores are not calibrated
+    lexical_share: float = 0.0
+
+    def blend(self, network: Any, lexical: Any) -> Any:
+        """Of the two channels' logits, or of their parts. A model may have no `lexical` ones."""
+        if lexical is None:
+            return network
+        return (1 - self.lexical_share) * network + self.lexical_share * lexical
 
     def scores(self, logits: tf.Tensor, uncalibrated: Probabilities) -> tf.Tensor:
         if self.offsets is None:
@@ -39,18 +51,26 @@ class DecisionRule:
 
 
 def fit_rule(
-    options: TrainOptions, gold: np.ndarray, logits: np.ndarray, uncalibrated: Probabilities
+    options: TrainOptions,
+    gold: np.ndarray,
+    logits: np.ndarray,
+    uncalibrated: Probabilities,
+    lexical: np.ndarray | None = None,
 ) -> DecisionRule:
-    """`gold` and `logits` are of validation data."""
+    """`gold` and both kinds of logits are of validation data."""
     rule = DecisionRule(thresholds=[options.threshold] * gold.shape[1], top_k=options.top_k)
-    if options.calibrate:
-        slope, offsets = fit_calibration(gold, logits)
-        rule = dataclasses.replace(rule, slope=slope, offsets=offsets.tolist())
-    scores = rule.scores(logits, uncalibrated).numpy()
+    if options.calibrate or lexical is not None:
+        slope, offsets, share = fit_calibration(gold, logits, lexical)
+        rule = dataclasses.replace(rule, lexical_share=share)
+        if options.calibrate:
+            rule = dataclasses.replace(rule, slope=slope, offsets=offsets.tolist())
+    scores = rule.scores(rule.blend(logits, lexical), uncalibrated).numpy()
     if options.min_precision:
         thresholds = thresholds_for_precision(gold, scores, options.min_precision)
-    elif not options.threshold:
-        thresholds = tune_thresholds(gold, scores, options.threshold_target)
-    else:
+    elif options.threshold:
         return rule
+    elif options.calibrate:
+        thresholds = expected_thresholds(scores, options.threshold_target)
+    else:
+        thresholds = tune_thresholds(gold, scores, options.threshold_target)
     return dataclasses.replace(rule, thresholds=thresholds.tolist())

@@ -6,6 +6,24 @@ NEVER = 2.0  # above every score
 # A label's own best threshold is noisy, so it counts for half at this many validation examples.
 _HALF_TRUST_SUPPORT = 20
 _LEAST_SUPPORT = 5
+_OWN_SHARE = {"micro_f1": 0.0, "balanced": 0.5, "macro_f1": 0.75}
+
+
+def expected_thresholds(probabilities: np.ndarray, target: str = "balanced") -> np.ndarray:
+    """For calibrated scores, the best threshold is half of the best F1 (Lipton et al. 2014).
+
+    That F1 is the one that the scores themselves expect, which is far steadier on few rows than
+    a measured one. The threshold of all labels together is moved towards each label's own.
+    """
+    shared, own = _expected_f1(probabilities.ravel()), _expected_f1(probabilities)
+    return (shared + _OWN_SHARE[target] * (own - shared)) / 2
+
+
+def _expected_f1(probabilities: np.ndarray) -> np.ndarray:
+    """At the best cut of the first axis."""
+    hits = np.cumsum(-np.sort(-probabilities, axis=0), axis=0, dtype=float).T
+    chosen = np.arange(1, len(probabilities) + 1)
+    return (2 * hits / (chosen + hits[..., -1:])).max(axis=-1)
 
 
 def tune_thresholds(gold: np.ndarray, scores: np.ndarray, target: str = "balanced") -> np.ndarray:

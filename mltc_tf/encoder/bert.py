@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -49,6 +50,7 @@ class BertEncoder(Keras3Layer):
     The top `tuned_layers` layers train with the model around them; -1 also trains the embeddings.
     What lies below is frozen and runs without dropout, so its output can be cached: inputs that
     carry it as `states` skip that part. Each window of a long text is encoded on its own.
+    `layers` drops all but that many of the lowest layers, and `dropout=False` trains without any.
     """
 
     def __init__(
@@ -58,15 +60,19 @@ class BertEncoder(Keras3Layer):
         max_length: int = 128,
         max_windows: int = 1,
         tuned_layers: int = 0,
+        layers: int = 0,
+        dropout: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.checkpoint, self.tuned_layers = str(checkpoint), tuned_layers
         self.max_length, self.max_windows = max_length, max_windows
+        self.layers, self.dropout = layers, dropout
         self.folder = find_checkpoint(self.checkpoint, max_length)
         self.tokenizer = load_tokenizer(self.folder, max_length, max_windows)
         with _transformers_contained(), precision_policy(self.dtype_policy.name):
             config = BertConfig(**read_json(self.folder / CONFIG))
+            config.num_hidden_layers = min(config.num_hidden_layers, layers or math.inf)
             self.bert = TFBertModel(config, add_pooling_layer=False)
             self.bert.build_in_name_scope()
         _load_weights(self.bert, self.folder / WEIGHTS)
@@ -79,7 +85,7 @@ class BertEncoder(Keras3Layer):
         self.seeds = keras.random.SeedGenerator()
         for module in self.bert._flatten_layers():
             if hasattr(module, "dropout"):
-                module.dropout = _seeded_dropout(module.dropout.rate, self.seeds)
+                module.dropout = _seeded_dropout(module.dropout.rate * dropout, self.seeds)
         self.built = True
 
     def call(self, inputs: Mapping[str, tf.Tensor], training: bool = False) -> tf.Tensor:
@@ -141,7 +147,7 @@ class BertEncoder(Keras3Layer):
         self.tokenizer.save(folder)
 
     def get_config(self) -> dict[str, Any]:
-        names = ("checkpoint", "max_length", "max_windows", "tuned_layers")
+        names = ("checkpoint", "max_length", "max_windows", "tuned_layers", "layers", "dropout")
         return super().get_config() | {name: getattr(self, name) for name in names}
 
 

@@ -28,4 +28,6 @@ def _bert(checkpoint: str, options: TrainOptions) -> BertEncoder:
         max_length=options.max_length,
         max_windows=options.max_windows,
         tuned_layers=options.tuned_layers,
+        layers=options.encoder_layers,
+        dropout=options.encoder_dropout,
     )

@@ -11,6 +11,7 @@ from mltc_tf.encoder.cache import CacheFull, StateCache
 from mltc_tf.files.disk_list import chunks
 from mltc_tf.files.folders import cache_folder
 from mltc_tf.options import TrainOptions
+from mltc_tf.overlap import overlapped
 from mltc_tf.progress import log, progress_bar
 from mltc_tf.runtime import tf
 
@@ -105,9 +106,13 @@ class Embedder:
     def _encoded(self, windows: list[np.ndarray]) -> Iterator[list[tuple[int, np.ndarray]]]:
         """Batch by batch, each window's index and states."""
         lengths = np.array([len(window) for window in windows], int)
-        for rows in inference_batches(lengths, self.batch_tokens):
-            states = self._encode(pad([windows[row] for row in rows])).numpy()
-            yield [(row, padded[: lengths[row]]) for row, padded in zip(rows, states, strict=True)]
+
+        def encode(rows: np.ndarray) -> list[tuple[int, np.ndarray]]:
+            batch = tf.nest.map_structure(tf.constant, pad([windows[row] for row in rows]))
+            states = self._encode.get_concrete_function()(batch).numpy()
+            return [(row, padded[: lengths[row]]) for row, padded in zip(rows, states, strict=True)]
+
+        return overlapped(encode, inference_batches(lengths, self.batch_tokens))
 
     def _windows(self, texts: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         return (t[at : at + self.window] for t in texts for at in range(0, len(t), self.window))

@@ -24,11 +24,12 @@ class Features:
     owned: np.ndarray  # per text, whether this worker serves it
     embedder: Embedder | None = None
     devices: Devices = ALONE
+    texts: Sequence[str] = ()  # for the lexical channel
 
     @classmethod
-    def of(cls, token_ids: Sequence[np.ndarray]) -> Self:
+    def of(cls, token_ids: Sequence[np.ndarray], texts: Sequence[str] = ()) -> Self:
         lengths = np.fromiter(map(len, token_ids), int)
-        return cls(token_ids, lengths, np.ones(len(lengths), bool))
+        return cls(token_ids, lengths, np.ones(len(lengths), bool), texts=texts)
 
     def __len__(self) -> int:
         return len(self.token_ids)
@@ -45,9 +46,12 @@ class Features:
         return _CACHED_TOKENS if self.embedder else ENCODER_TOKENS
 
     def take(self, rows: np.ndarray) -> Self:
-        token_ids = View(self.token_ids.__getitem__, rows)
         return replace(
-            self, token_ids=token_ids, lengths=self.lengths[rows], owned=self.owned[rows]
+            self,
+            token_ids=View(self.token_ids.__getitem__, rows),
+            lengths=self.lengths[rows],
+            owned=self.owned[rows],
+            texts=View(self.texts.__getitem__, rows),
         )
 
     def batch(self, rows: Iterable[int]) -> dict[str, np.ndarray]:
@@ -81,7 +85,10 @@ class Featurizer:
         )
         if self.embedder:
             self.embedder.embed(whole.take(np.flatnonzero(owned)).token_ids)
-        return {name: whole.take(np.arange(*counts[n : n + 2])) for n, name in enumerate(texts)}
+        return {
+            name: replace(whole.take(np.arange(*counts[n : n + 2])), texts=texts[name])
+            for n, name in enumerate(texts)
+        }
 
     def _tokenize(self, texts: Sequence[str], name: str) -> Iterator[np.ndarray]:
         truncated = 0

@@ -1,4 +1,4 @@
-"""Explains a model's answers: by its own token-label edges, or else by deleting words."""
+"""Explains a model's answers: by each word's part of each logit, or else by deleting words."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,8 +8,10 @@ from mltc_tf.corpus.corpus import Row
 from mltc_tf.explain.deletion import deletion_weights
 from mltc_tf.explain.explanation import Explanation
 from mltc_tf.files.disk_list import chunks
+from mltc_tf.lexical.lexicon import Lexicon
+from mltc_tf.lexical.terms import REACH
 from mltc_tf.saved.model import TrainedModel
-from mltc_tf.tokens.words import Words, find_words
+from mltc_tf.tokens.words import Words, as_characters, find_words
 
 _ROWS_AT_ONCE = 64
 _LABELS_AT_ONCE = 64_000  # over all the rows; each has a weight for every word
@@ -24,17 +26,31 @@ def explain(model: TrainedModel, rows: Iterable[Row]) -> Iterator[Explanation]:
         predictions = model.predictions(chunk, model.scores(features))
         evidence = model.network.token_evidence(features)
         for row, prediction, own in zip(chunk, predictions, evidence, strict=True):
-            words = find_words(model.network.encoder.tokenizer, row.text)
+            words = find_words(
+                model.network.encoder.tokenizer, row.text, REACH if model.lexicon else 0
+            )
             if own is None:
                 weights = deletion_weights(logits, row.text, words.spans)
                 heat = np.maximum(weights, 0)
             else:
-                weights = _per_word(own.contributions, words)
-                heat = _per_word(own.edges, words) / _per_word(np.ones_like(own.edges), words)
+                lexical = (
+                    _lexical_weights(model.lexicon, row.text, words) if model.lexicon else None
+                )
+                weights = model.rule.blend(_per_word(own.contributions, words), lexical)
+                tokens = _per_word(np.ones_like(own.edges), words)
+                heat = _per_word(own.edges, words) / np.maximum(tokens, 1)
             heat = heat / (heat.sum() or 1)
             yield Explanation(
                 **prediction, text=row.text, spans=words.spans, weights=weights, heat=heat
             )
+
+
+def _lexical_weights(lexicon: Lexicon, text: str, words: Words) -> np.ndarray:
+    """The lexicon splits words in its own way. Each goes to the shown word in which it ends."""
+    byte_ends, contributions = lexicon.word_evidence(text)
+    starts = [start for start, _ in words.spans]
+    owners = np.searchsorted(starts, as_characters(text, byte_ends)) - 1
+    return _per_word(contributions, Words(words.spans, owners))
 
 
 def _per_word(per_token: np.ndarray, words: Words) -> np.ndarray:

@@ -12,11 +12,13 @@ from mltc_tf.encoder.choice import load_encoder
 from mltc_tf.files.atomic import staged
 from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import write_json
+from mltc_tf.lexical.lexicon import Lexicon
 from mltc_tf.network import Network
 from mltc_tf.runtime import precision_policy
 from mltc_tf.saved.manifest import (
     ENCODER,
     HEAD,
+    LEXICON,
     MANIFEST,
     Manifest,
     ModelFolder,
@@ -33,6 +35,8 @@ def save_model(model: TrainedModel, folder: Path) -> None:
         (draft / ENCODER).mkdir(parents=True)
         model.network.encoder.save(draft / ENCODER)
         save_file({w.path: w.numpy() for w in model.network.head.weights}, draft / HEAD)
+        if model.lexicon:
+            model.lexicon.save(draft / LEXICON)
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         manifest = Manifest(
             architecture=model.architecture,
@@ -68,6 +72,7 @@ def load_model(opened: ModelFolder) -> TrainedModel:
         options=options,
         labels=manifest.labels,
         network=network,
+        lexicon=Lexicon.load(folder / LEXICON) if options.lexical else None,
         rule=rule,
         source=opened.source,
     )

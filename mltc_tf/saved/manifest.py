@@ -9,8 +9,9 @@ from mltc_tf.errors import InputError
 from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had no lexical channel, and opens as it is
 MANIFEST, HEAD, ENCODER = "model.json", "head.safetensors", "encoder"
+LEXICON = "lexicon.safetensors"
 MODEL_IN_RUN = "model"
 
 
@@ -72,5 +73,5 @@ def damaged(path: Path, cause: object) -> InputError:
 
 def require_replaceable(folder: Path) -> None:
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names and (MANIFEST not in names or names - {MANIFEST, HEAD, ENCODER, ".DS_Store"}):
+    if names and (MANIFEST not in names or names - {MANIFEST, HEAD, LEXICON, ENCODER, ".DS_Store"}):
         raise InputError(f"{folder} holds files that are not a model's. Save to a new folder.")

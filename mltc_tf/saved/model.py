@@ -14,6 +14,7 @@ from mltc_tf.decisions.metrics import score_corpus
 from mltc_tf.decisions.rule import DecisionRule
 from mltc_tf.encoder.features import Features
 from mltc_tf.files.disk_list import chunks, on_disk
+from mltc_tf.lexical.lexicon import Lexicon
 from mltc_tf.limits import ROWS_AT_ONCE
 from mltc_tf.network import Network
 from mltc_tf.options import TrainOptions
@@ -33,15 +34,17 @@ class TrainedModel:
     options: TrainOptions
     labels: list[str]
     network: Network
+    lexicon: Lexicon | None = None
     rule: DecisionRule
     source: SourceForm = field(default_factory=SourceForm)
 
     def features(self, texts: Sequence[str]) -> Features:
         """Without the cache: nothing is rounded to float16, and no text leaves a trace on disk."""
-        return Features.of(self.network.encoder.tokenizer.tokenize(texts).token_ids)
+        return Features.of(self.network.encoder.tokenizer.tokenize(texts).token_ids, texts)
 
     def logits(self, features: Features) -> np.ndarray:
-        return self.network.logits(features, self._label_side)
+        lexical = self.lexicon.logits(features.texts) if self.lexicon else None
+        return self.rule.blend(self.network.logits(features, self._label_side), lexical)
 
     @cached_property
     def _label_side(self) -> dict[str, Any]:
@@ -68,9 +71,9 @@ class TrainedModel:
         tokenizer = self.network.encoder.tokenizer
         truncated = texts = 0
         for chunk in chunks(rows, ROWS_AT_ONCE):
-            tokenized = tokenizer.tokenize([row.text for row in chunk])
+            tokenized = tokenizer.tokenize(some := [row.text for row in chunk])
             truncated, texts = truncated + tokenized.truncated, texts + len(chunk)
-            yield from self.predictions(chunk, self.scores(Features.of(tokenized.token_ids)))
+            yield from self.predictions(chunk, self.scores(Features.of(tokenized.token_ids, some)))
         tokenizer.report_cuts(truncated, texts, "input")
 
     def predictions(self, rows: Sequence[Row], scores: Any) -> Iterator[dict[str, Any]]:

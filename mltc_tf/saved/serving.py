@@ -24,8 +24,9 @@ def export_model(folder: ModelFolder, output: Path) -> None:
         # BERT's reshapes fail on a batch of no texts, so one is added and then dropped.
         count = tf.size(text)
         batch = network.encoder.tokenizer(tf.pad(text, [[0, tf.cast(count == 0, tf.int32)]]))
-        logits = network.infer(batch, label_side)
-        scores = model.rule.scores(logits[:count], network.head.probabilities)
+        lexical = model.lexicon(text) if model.lexicon else None
+        logits = model.rule.blend(network.infer(batch, label_side)[:count], lexical)
+        scores = model.rule.scores(logits, network.head.probabilities)
         labels = tf.tile([model.labels], [count, 1])
         return {"scores": scores, "labels": labels, "predicted": model.rule.choose(scores)}
 

@@ -92,7 +92,9 @@ class Tokenizer(ABC):
 
     def report_cuts(self, truncated: int, texts: int, name: str) -> None:
         if truncated:
-            message = "%.1f%% of the %s texts are cut at %d word pieces (max_length, max_windows)."
+            message = (
+                "%.1f%% of the %s texts are cut at %d word pieces for the encoder (max_windows)."
+            )
             log.info(message, 100 * truncated / texts, name, self.capacity)
 
     @cached_property

@@ -85,6 +85,10 @@ class Loop:
             weight.assign(value)
         return self.standing
 
+    def kept_epoch(self) -> int:
+        noise = 0.4 / len(self.validation.gold) ** 0.5  # about one standard error of micro-F1
+        return self.standing.best_epoch(noise * self.options.favour_late)
+
     def _is_done(self) -> bool:
         finished = len(self.standing.history) == self.options.epochs
         return finished or self.standing.has_stalled(self.options.patience)
@@ -111,7 +115,7 @@ class Loop:
         figures = dict(zip(names, rates, strict=False)) | self.validation.figures()
         # Workers on unlike processors may round differently, and must still stop together.
         self.standing.end_epoch(int(self.features.lengths.sum()), self.devices.chiefs_json(figures))
-        if self.standing.best_epoch() == len(self.standing.history):
+        if self.kept_epoch() == len(self.standing.history):
             self.best_weights = [weight.numpy() for weight in self.network.trainable_weights]
 
     def _announce_epoch(self) -> None:

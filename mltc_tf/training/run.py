@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from mltc_tf.architecture import Architecture
 from mltc_tf.cluster import this_worker
 from mltc_tf.corpus.sources import DataOptions, load_splits
+from mltc_tf.encoder.language import with_chosen_encoder
 from mltc_tf.errors import TrainingDiverged
 from mltc_tf.files.json_files import write_json, write_json_lines
 from mltc_tf.options import TrainOptions
@@ -39,6 +40,7 @@ def run_training(
         run_folder.require_free(folder, overwrite)
         require_replaceable(folder / MODEL_IN_RUN)
     splits = load_splits(data, options.seed, architecture.name)
+    options = with_chosen_encoder(options, splits.train.texts)
     identity = run_folder.run_identity(architecture, options, splits)
     if not is_chief:
         return _train(architecture, options, splits)

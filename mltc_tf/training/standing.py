@@ -32,10 +32,16 @@ class Standing:
         }
         self.history.append(own | figures)
 
-    def best_epoch(self) -> int:
-        """Counted from 1: the best validation micro-F1, and among equals the lowest loss."""
+    def best_epoch(self, noise: float = 0.0) -> int:
+        """Counted from 1: the best validation micro-F1, and among equals the lowest loss.
+
+        With `noise`, it is the latest epoch whose micro-F1 is within that much of the best.
+        """
         merits = [(epoch["val_micro_f1"], -epoch["val_loss"]) for epoch in self.history]
-        return 1 + merits.index(max(merits))
+        best = max(merits)
+        if noise:
+            return max(n for n, (f1, _) in enumerate(merits, 1) if f1 >= best[0] - noise)
+        return 1 + merits.index(best)
 
     def has_stalled(self, patience: int) -> bool:
         """A lower loss also counts as progress, because F1 can stay at zero for some epochs."""

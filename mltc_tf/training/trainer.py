@@ -15,7 +15,9 @@ from mltc_tf.corpus.splitting import stratified_split
 from mltc_tf.devices import Devices, find_devices, lost_worker_advice
 from mltc_tf.encoder.choice import new_encoder
 from mltc_tf.encoder.features import Features, Featurizer
+from mltc_tf.encoder.language import with_chosen_encoder
 from mltc_tf.errors import InputError
+from mltc_tf.lexical.fitting import fit_lexicon
 from mltc_tf.network import LabelFacts, Network
 from mltc_tf.options import TrainOptions
 from mltc_tf.progress import log
@@ -23,7 +25,7 @@ from mltc_tf.runtime import keras, memory_advice, precision_policy
 from mltc_tf.saved.model import Scored, TrainedModel
 from mltc_tf.training.board import Board
 from mltc_tf.training.checkpoint import Checkpoint
-from mltc_tf.training.label_vectors import label_vectors
+from mltc_tf.training.label_vectors import label_vectors, names_or_examples
 from mltc_tf.training.loop import Loop
 from mltc_tf.training.pipeline import steps_per_epoch
 from mltc_tf.training.validation import Validation
@@ -49,6 +51,7 @@ def train(
     checkpoint: Checkpoint | None = None,
 ) -> Outcome:
     devices = find_devices(options.distribute)
+    options = with_chosen_encoder(options, splits.train.texts)
     corpora = _with_validation(splits, options)
     _require_alike(devices, options, corpora)
     labels = list(splits.labels) or sorted(corpora["train"].label_counts())
@@ -66,23 +69,27 @@ def train(
         vectors = label_vectors(labels, splits.descriptions, encoder, options)
         featurize = Featurizer(encoder, options, devices)
         features = featurize.splits({name: corpus.texts for name, corpus in corpora.items()})
+        if count := options.label_examples * (options.embeddings == "bert"):
+            vectors = names_or_examples(vectors, encoder, features["train"], marks, count)
         with devices.strategy.scope():
             network = new_network(architecture, options, encoder, LabelFacts(marks, vectors))
     embedded, prepared = featurize.embedder and featurize.embedder.embedded, time.perf_counter()
     if embedded is not None:
         log.info("Embedded %d new windows of text in %.0f s.", embedded, prepared - started)
 
+    lexicon = fit_lexicon(corpora["train"].texts, marks, options.seed) if options.lexical else None
     needed = math.ceil(options.min_steps / steps_per_epoch(features["train"], options))
+    needed = min(needed, options.most_epochs or needed)
     options = dataclasses.replace(options, epochs=max(options.epochs, needed))
     gold = corpora["validation"].label_matrix(labels)
-    validation = Validation(network, features["validation"], gold, labels)
+    validation = Validation(network, features["validation"], gold, labels, lexicon)
     loop = Loop(network, features["train"], marks, options, validation, checkpoint)
     board = None
     if run_folder and devices.is_chief:
         board = Board(run_folder, options, labels, marks.sum(axis=0))
         board.write_start(network.head)
     standing = loop.run(board.write_epoch) if board else loop.run()
-    log.info("Keeping epoch %d.", standing.best_epoch())
+    log.info("Keeping epoch %d.", loop.kept_epoch())
 
     _observe(network, features["validation"])
     model = TrainedModel(
@@ -90,12 +97,13 @@ def train(
         options=options,
         labels=labels,
         network=network,
+        lexicon=lexicon,
         rule=validation.rule(),
         source=splits.source,
     )
     scored = {name: model.evaluate(corpora[name], features[name]) for name in list(corpora)[1:]}
     if board:
-        board.write_best(model, scored, standing.best_epoch())
+        board.write_best(model, scored, loop.kept_epoch())
     record = {
         "origin": splits.origin and splits.origin.record(),
         "training_rows": len(corpora["train"]),
@@ -107,7 +115,7 @@ def train(
         "embedding_seconds": prepared - started,
         "training_seconds": time.perf_counter() - prepared,
         "resumed_at_step": loop.first_step,
-        "best_epoch": standing.best_epoch(),
+        "best_epoch": loop.kept_epoch(),
         "history": standing.curves(),
     }
     return Outcome(model=model, scored=scored, record=record)

@@ -49,9 +49,22 @@ def test_the_adjacency_gets_a_gradient_off_its_diagonal(graph, start):
     assert abs(gradient[~np.eye(3, dtype=bool)]).max() > 1e-4
 
 
-@pytest.mark.parametrize("preset", ["paper", "fast"])
-def test_padding_and_batch_companions_do_not_change_a_score(preset):
-    head = head_for(preset)
+def test_before_training_matching_links_a_label_to_the_token_that_is_its_name():
+    evidence = head_for("fast").token_evidence(STATES[:1], MASK[:1])
+    assert np.argmax(evidence.contributions[0, :3], axis=0).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes"),
+    [
+        ("paper", {}),
+        ("fast", {}),
+        ("fast", {"pooling": "attention"}),
+        ("fast", {"residual": False}),
+    ],
+)
+def test_padding_and_batch_companions_do_not_change_a_score(preset, changes):
+    head = head_for(preset, **changes)
     together = head(STATES, MASK).numpy()
     assert together.std(axis=0).min() > 1e-4
     for row, length in enumerate(MASK.sum(axis=1)):

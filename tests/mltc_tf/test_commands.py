@@ -56,7 +56,7 @@ def test_train_on_a_file_then_predict_elsewhere_offline_in_the_c_locale(tmp_path
 
 def test_help_needs_no_tensorflow_and_shows_each_presets_value():
     result = python("-c", WITHOUT_TENSORFLOW, "magnet_tf.train", "--help")
-    assert "[paper: 250; fast: 32]" in result.stdout
+    assert "[paper: 250; fast: 32; best: 32]" in " ".join(result.stdout.split())
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_cross_validation_on_hugging_face_columns_of_names(table):
 
 
 def test_a_grid_search_on_a_matrix_prefers_the_rate_that_learns(table):
-    model = HGCNClassifier(**QUICK, tuned_layers=0)
+    model = HGCNClassifier(**QUICK, tuned_layers=0, lexical=False)
     grid = {"learning_rate": np.array([0, 5e-3])}
     halves = [(np.arange(300), np.arange(300, 480))]
     search = GridSearchCV(model, grid, scoring="average_precision", cv=halves, error_score="raise")

@@ -44,10 +44,10 @@ def test_csv_output_has_a_row_for_each_and_no_formula(magnet_run, tmp_path):
 
 
 def test_the_share_of_texts_that_were_cut_is_reported(magnet_run, tmp_path, capsys):
-    source = write_lines(tmp_path / "in.jsonl", [{"text": "word " * n} for n in (1008, 1009)])
+    source = write_lines(tmp_path / "in.jsonl", [{"text": "word " * n} for n in (126, 127)])
     flags = [f"--model={magnet_run[0]}", f"--input={source}", f"--output={tmp_path}/out.jsonl"]
     run_command(predict.main, *flags)
-    assert "50.0% of the input texts are cut at 1008" in capsys.readouterr().err
+    assert "50.0% of the input texts are cut at 126" in capsys.readouterr().err
 
 
 def test_predictions_stream_from_an_endless_source(magnet_run):

@@ -55,3 +55,11 @@ def test_a_hundred_sparse_labels_with_low_scores_are_still_predicted():
 def test_pearson_equals_numpys_and_is_zero_for_a_constant_label():
     np.testing.assert_allclose(pearson(GOLD), np.corrcoef(GOLD.T), atol=1e-4)
     assert pearson(np.array([[1, 0], [1, 1]])).tolist() == [[0, 0], [0, pytest.approx(1)]]
+
+
+@pytest.mark.parametrize("share", [0.15, 0.8])
+def test_the_lexical_share_that_cancels_both_channels_errors_is_found(share):
+    error = np.random.default_rng(1).normal(0, 4, TRUE_LOGITS.shape)
+    network, lexical = (np.float32(TRUE_LOGITS + part * error) for part in (share, share - 1))
+    rule = fit_rule(TrainOptions(calibrate=True), GOLD, network, tf.sigmoid, lexical)
+    assert rule.lexical_share == pytest.approx(share, abs=0.02)

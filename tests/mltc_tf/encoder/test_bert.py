@@ -30,6 +30,20 @@ def test_hidden_states_equal_those_of_a_plain_call_of_tfbertmodel(encoder):
     np.testing.assert_allclose(encoder(tokens), plain.last_hidden_state, atol=1e-5)
 
 
+def test_fewer_layers_give_that_layers_states_and_are_all_that_is_saved(encoder, tmp_path):
+    tokens = encoder.tokenizer(["wheat exports rose"])
+    plain = encoder.bert(input_ids=tokens["token_ids"], output_hidden_states=True)
+    BertEncoder(TINY, layers=1).save(tmp_path)
+    np.testing.assert_allclose(BertEncoder(tmp_path)(tokens), plain.hidden_states[1], atol=1e-5)
+
+
+@pytest.mark.parametrize("dropout", [True, False])
+def test_training_differs_from_inference_only_with_dropout(dropout):
+    encoder = BertEncoder(TINY, tuned_layers=1, dropout=dropout)
+    tokens = encoder.tokenizer(["wheat exports rose"])
+    assert np.allclose(encoder(tokens, training=True), encoder(tokens), atol=1e-5) != dropout
+
+
 def test_each_window_is_encoded_on_its_own(encoder):
     long = encoder(encoder.tokenizer(["a " * 14 + "wheat exports rose"]))
     np.testing.assert_allclose(long[0, 16:, :3], PINNED, atol=1e-4)

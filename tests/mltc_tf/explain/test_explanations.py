@@ -10,9 +10,11 @@ from mltc_tf.explain.deletion import deletion_weights, without
 from mltc_tf.explain.explainer import explain
 from mltc_tf.explain.explanation import Explanation
 from mltc_tf.explain.keywords import keyword_errors
+from mltc_tf.saved.folder import load_model
+from mltc_tf.saved.manifest import open_model_folder
 from mltc_tf.tokens.loading import load_tokenizer
 from mltc_tf.tokens.words import find_words
-from tests.helpers import read_lines, run_command, write_lines
+from tests.helpers import ROOT, read_lines, run_command, write_lines
 
 
 def test_offsets_are_right_for_accents_emoji_and_chinese(encoder):
@@ -73,6 +75,24 @@ def test_the_right_word_is_named_for_the_right_label(either_run):
     assert found.words("login")[0]["word"] == "password"
     assert found.words("refund")[0]["word"] == "refund"
     assert found.heat.sum() == pytest.approx(1)
+
+
+def test_the_words_and_the_markers_account_for_the_whole_logit(either_run):
+    model, text = either_run[1].model, "Don't 😍 refund my unbelievablest parcel, 阴沉 refund it"
+    [found], features = explain(model, [Row(1, text)]), model.features([text])
+    [evidence] = model.network.token_evidence(features)
+    markers = evidence.contributions[[0, -1]].sum(axis=0)
+    rest = model.rule.blend(markers + model.network.head.bias, model.lexicon.arrays["bias"])
+    assert 0.1 < model.rule.lexical_share < 0.9
+    np.testing.assert_allclose(found.weights.sum(0) + rest, model.logits(features)[0], atol=1e-4)
+
+
+def test_a_head_without_token_evidence_is_explained_by_deletion():
+    model = load_model(open_model_folder(ROOT / "tests/released_models/v1-magnet-paper"))
+    [found] = explain(model, [Row(1, "refund my orders")])
+    whole, shorter = model.logits(model.features(["refund my orders", "my orders"]))
+    assert abs(whole - shorter).max() > 1e-3
+    np.testing.assert_allclose(found.weights[0], whole - shorter, atol=1e-5)
 
 
 def test_deleting_the_top_words_costs_more_than_deleting_others(either_run, sample):

@@ -58,7 +58,14 @@ def test_a_model_on_word_vectors_learns_and_reloads(sample, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["model.json", "head.safetensors", "encoder/vocab.txt", "encoder/model.safetensors"]
+    "name",
+    [
+        "model.json",
+        "head.safetensors",
+        "lexicon.safetensors",
+        "encoder/vocab.txt",
+        "encoder/model.safetensors",
+    ],
 )
 def test_a_damaged_or_missing_file_is_named(copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:-20])

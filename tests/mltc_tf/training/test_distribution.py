@@ -54,6 +54,9 @@ def test_two_devices_match_one(architecture, precision, tmp_path):
     encoder.bert.config.update({"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0})
     encoder.save(tmp_path)
     settings = SMALL | {"encoder": str(tmp_path), "precision": precision}
+    if precision == "mixed_float16":
+        # Matching's first gradients overflow, and a half batch may not where the whole one does.
+        settings["pooling"] = "attention"
     options = architecture.options("fast", **settings)
     alone = run_training(architecture, options, DataOptions(dataset="sample"), tmp_path / "one")
     result = python(

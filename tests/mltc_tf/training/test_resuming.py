@@ -56,7 +56,7 @@ def results(folder):
 @pytest.mark.parametrize("architecture", [MAGNET, HGCN], ids=lambda found: found.name)
 def test_a_resumed_run_equals_an_unbroken_one(architecture, data, interrupted, tmp_path):
     """Both use dropout, and HGCN fine-tunes BERT with BERT's own."""
-    options = architecture.options("fast", **SMALL)
+    options = architecture.options("fast", **SMALL, encoder_dropout=True)
     run_training(architecture, options, data, tmp_path / "whole")
     for step in (3, 8):
         interrupted(step, architecture, options, data, tmp_path / "broken")
@@ -68,7 +68,8 @@ def test_a_resumed_run_equals_an_unbroken_one(architecture, data, interrupted, t
 
 
 def test_the_best_epoch_and_the_patience_survive(data, interrupted, tmp_path):
-    options = dataclasses.replace(OPTIONS, learning_rate=0.5, decay=False, epochs=30, patience=3)
+    unsteady = {"learning_rate": 0.5, "decay": False, "favour_late": False}
+    options = dataclasses.replace(OPTIONS, **unsteady, epochs=30, patience=3)
     whole = run_training(MAGNET, options, data, tmp_path / "whole").record
     epochs = len(whole["history"]["loss"])
     assert whole["best_epoch"] + 3 <= epochs < 30
@@ -80,8 +81,8 @@ def test_the_best_epoch_and_the_patience_survive(data, interrupted, tmp_path):
 def test_changes_are_refused_by_name_but_machine_options_are_not(data, interrupted, tmp_path):
     run = tmp_path / "run"
     interrupted(2, MAGNET, OPTIONS, data, run)
-    with pytest.raises(InputError, match=r"dropout was 0\.3 and is now 0\.1"):
-        run_training(MAGNET, dataclasses.replace(OPTIONS, dropout=0.1), data, run)
+    with pytest.raises(InputError, match=r"dropout was 0\.1 and is now 0\.3"):
+        run_training(MAGNET, dataclasses.replace(OPTIONS, dropout=0.3), data, run)
     rows = read_lines(SAMPLE_FILE)[:100]
     rows[5]["text"] += "!"
     edited = DataOptions(train_file=str(write_lines(tmp_path / "edited.jsonl", rows)))

@@ -9,6 +9,7 @@ from magnet_tf.presets import MAGNET
 from mltc_tf.corpus.corpus import Corpus, Row, Splits
 from mltc_tf.corpus.sources import DataOptions
 from mltc_tf.errors import InputError, TrainingDiverged
+from mltc_tf.explain.explainer import explain
 from mltc_tf.runtime import tf
 from mltc_tf.training.run import run_training
 from mltc_tf.training.standing import Standing
@@ -28,11 +29,17 @@ def test_the_model_learns_the_sample_and_its_adjacency_moves(magnet_run, sample)
     assert abs(adjacency.diagonal() - 1).max() > 0.01
 
 
-def test_the_kept_model_is_the_best_epochs(magnet_run):
+def test_the_kept_model_is_that_of_the_recorded_epoch(magnet_run):
     _, outcome = magnet_run
     history = outcome.record["history"]["val_micro_f1"]
     kept = outcome.scored["validation"].metrics["micro_f1"]
-    assert kept == max(history) == history[outcome.record["best_epoch"] - 1]
+    assert kept == history[outcome.record["best_epoch"] - 1] > history[0]
+
+
+def test_a_later_epoch_is_kept_unless_an_earlier_is_clearly_better():
+    standing = Standing()
+    standing.history += [{"val_micro_f1": f1, "val_loss": 1} for f1 in (0.5, 0.7, 0.69, 0.6)]
+    assert [standing.best_epoch(noise) for noise in (0, 0.02, 0.2)] == [2, 3, 4]
 
 
 def test_early_stopping_waits_for_a_falling_loss():
@@ -80,20 +87,23 @@ def test_meaningless_label_names_are_learned(sample):
         return Corpus([r._replace(labels=tuple(map(codes.get, r.labels))) for r in corpus.rows])
 
     splits = dataclasses.replace(sample, train=renamed(sample.train), test=renamed(sample.test))
-    outcome = train(MAGNET, MAGNET.options("fast", encoder=TINY, hidden_size=48, epochs=10), splits)
+    outcome = train(MAGNET, MAGNET.options("fast", encoder=TINY, lexical=False, epochs=10), splits)
     assert outcome.scored["test"].metrics["micro_f1"] > 0.55
 
 
 @pytest.mark.parametrize("architecture", [MAGNET, HGCN], ids=lambda found: found.name)
-def test_evidence_beyond_the_first_window_is_learned(architecture, sample):
+@pytest.mark.parametrize("reader", [{}, {"lexical": False, "max_windows": 8}], ids=str)
+def test_evidence_beyond_the_first_window_is_learned_and_explained(architecture, reader, sample):
     rows = [
         Row(row.id, " ".join(row.text.split()[:12]) + " . " * 14 + label, (label,))
         for row in sample.train.rows[:60]
         for label in ("wheat", "oil")
     ]
-    options = architecture.options("fast", encoder=TINY, max_length=16, hidden_size=32, epochs=15)
+    options = architecture.options("fast", encoder=TINY, max_length=16, epochs=15, **reader)
     outcome = train(architecture, options, Splits(train=Corpus(rows[20:]), test=Corpus(rows[:20])))
     assert outcome.scored["test"].metrics["micro_f1"] == 1
+    [found] = explain(outcome.model, rows[:1])
+    assert found.words("wheat")[0]["word"] == "wheat"
 
 
 def test_a_loss_that_turns_nan_stops_the_run_and_saves_no_model(tmp_path):
