@@ -7,7 +7,7 @@ LOGDIR ?= runs
 # The flag --$1 with the value of the variable $2, if that is set.
 flag = $(if $($2),--$1="$($2)")
 
-.PHONY: install demo test test-gpu lint reproduce-table4 pages benchmark tensorboard
+.PHONY: install demo test test-gpu lint reproduce-table4 pages benchmark benchmark-paper tensorboard
 
 install: $(VENV)/installed
 
@@ -36,9 +36,14 @@ reproduce-%: $(VENV)/installed-papers
 
 pages: $(VENV)/installed
 	$(BIN)/python -m experiments.papers.pages
+	$(BIN)/python -m experiments.benchmark.page
 
 benchmark: $(VENV)/installed-bench
-	$(BIN)/python -m experiments.benchmark $(call flag,data_dir,DATA_DIR)
+	$(BIN)/python -m experiments.benchmark $(call flag,data_dir,DATA_DIR) \
+		$(call flag,dataset,DATASET) $(call flag,parts,PARTS) $(FLAGS)
+
+benchmark-paper: $(VENV)/installed-bench
+	$(BIN)/python -m experiments.speed $(call flag,data_dir,DATA_DIR)
 
 tensorboard: install
 	$(BIN)/tensorboard --logdir="$(LOGDIR)"

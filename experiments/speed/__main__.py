@@ -1,4 +1,4 @@
-"""`make benchmark`: us and PyTorch, one after the other on the same cores and texts."""
+"""`make benchmark-paper`: MAGNET and PyTorch, one after the other on the same cores and texts."""
 
 import time
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class BenchmarkOptions(Options):
     dataset: str = option("reuters", "The corpus whose training split is timed.")
     data_dir: str = option("", "Holds a folder per dataset.")
     embedded_texts: int = option(150, "Texts in the embedding comparison.", low=1)
-    output: str = option("runs/benchmark.json", "Where to write the figures.")
+    output: str = option("runs/paper-speed.json", "Where to write the figures.")
 
 
 @command
