@@ -19,6 +19,8 @@ from mltc_tf.corpus.corpus import Splits
 _SETTINGS = [
     {"epoch": epochs, "wordNgrams": words, "lr": 0.5} for epochs in (5, 25, 75) for words in (1, 2)
 ]
+_LOWEST_RATE = 0.05
+_FIXED = {"loss": "ova", "bucket": 200_000, "thread": os.cpu_count(), "verbose": 0}
 _LABEL = "__label__"
 
 
@@ -34,9 +36,12 @@ def entries(splits: Splits, started: float) -> Iterator[Entry]:
 
         def trial(setting: dict[str, Any]) -> Entry:
             start = time.perf_counter()
-            model = fasttext.train_supervised(
-                str(file), loss="ova", bucket=200_000, thread=os.cpu_count(), verbose=0, **setting
-            )
+            try:
+                model = fasttext.train_supervised(str(file), **_FIXED, **setting)
+            except RuntimeError:  # it diverged
+                if setting["lr"] < _LOWEST_RATE:
+                    raise
+                return trial(setting | {"lr": setting["lr"] / 2})
             return Entry(
                 name="fasttext",
                 predict=partial(_logits, model, len(column)),

@@ -1,4 +1,4 @@
-"""Chooses an encoder for the language and number of the training texts, before TensorFlow starts."""
+"""Chooses an encoder for the language and number of the training texts. Needs no TensorFlow."""
 
 import dataclasses
 from collections.abc import Sequence
