@@ -48,7 +48,7 @@ def files(folder: Path) -> dict[str, bytes]:
     results = Results(folder)
     sheets = [
         *(_against_peers(results, corpus) for corpus in HEADLINE),
-        _against_svm(results, 0, "Every corpus, all rows"),
+        _against_svm(results, 0, "Every corpus"),
         _against_svm(results, FEW_ROWS, f"Every corpus, {FEW_ROWS} rows"),
         _ablations(results),
         _interfaces(results),
@@ -59,6 +59,10 @@ def files(folder: Path) -> dict[str, bytes]:
 
 def _sheet(title: str, header: Sequence[str], rows: list[list[str]], *notes: str) -> Sheet:
     return Sheet(name="", title=title, header=list(header), rows=rows, notes=list(notes))
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
 def _f1s(runs: Runs) -> tuple[float, float]:
@@ -78,9 +82,9 @@ def _against_peers(results: Results, corpus: str) -> Sheet:
         "F1": _scores,
         "Jaccard": lambda runs: f"{average(runs, 'jaccard'):.3f}",
         "seeds": spread,
-        "training, s": lambda runs: f"{average(runs, 'training_seconds'):,.0f}",
-        "texts a second": lambda runs: f"{average(runs, 'texts_per_second'):,.0f}",
-        "one short text, ms": lambda runs: f"{average(runs, 'one_text_ms'):.1f}",
+        "training, s": lambda runs: _rounded(average(runs, "training_seconds")),
+        "texts a second": lambda runs: _rounded(average(runs, "texts_per_second")),
+        "one short text, ms": lambda runs: _rounded(average(runs, "one_text_ms")),
     }
     rows = [
         [title, *(cell(runs) for cell in columns.values())]
@@ -117,7 +121,7 @@ def _ablations(results: Results) -> Sheet:
 def _interfaces(results: Results) -> Sheet:
     def cell(model: str, key: str) -> str:
         timed = [run["interfaces"] for run in results.of("reuters", model) if "interfaces" in run]
-        return f"{timed[0][key]:.1f}" if timed else _NOT_RUN
+        return _rounded(timed[0][key]) if timed else _NOT_RUN
 
     rows = [[words, *(cell(m, key) for m in MODELS)] for key, words in _INTERFACES.items()]
     header = ["", *(NAMES[model] for model in MODELS)]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ _TERMS: dict[str, dict[str, Any]] = {
     "words and pairs": {"token_pattern": _TOKEN, "ngram_range": (1, 2), "min_df": 2},
     "characters": {"analyzer": "char_wb", "ngram_range": (2, 5), "min_df": 2},
 }
-_SETTINGS = [(1.0, None), (0.3, None), (1.0, "balanced"), (0.3, "balanced")]
+_SETTINGS = list(product((1.0, 0.1, 0.3, 3.0), (None, "balanced")))
 _LOGITS_PER_MARGIN = 4
 
 
@@ -49,7 +50,5 @@ def entries(splits: Splits, started: float) -> Iterator[Entry]:
             details={"terms": terms, "C": cost, "class_weight": class_weight},
         )
 
-    terms = most_accurate((trial(terms, *_SETTINGS[0]) for terms in _TERMS), splits).details[
-        "terms"
-    ]
-    yield most_accurate((trial(terms, *setting) for setting in _SETTINGS), splits)
+    first = most_accurate((trial(terms, *_SETTINGS[0]) for terms in _TERMS), splits)
+    yield most_accurate((trial(first.details["terms"], *each) for each in _SETTINGS), splits)
