@@ -1,4 +1,4 @@
-"""What the `fast` and `best` presets of every architecture share. Chosen on validation data."""
+"""What the `fast` and `best` presets of every architecture share."""
 
 from typing import Any
 
