@@ -1,7 +1,9 @@
 """What the commands share: flags made from options, and errors without a traceback."""
 
+import atexit
 import dataclasses
 import functools
+import gc
 import io
 import os
 import sys
@@ -29,6 +31,7 @@ Kind = TypeVar("Kind", bound=Options)
 def command(main: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(main)
     def run(*arguments: Any) -> None:
+        atexit.register(gc.freeze)  # spares the exit a search of TensorFlow's objects for garbage
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # any label, in any locale
         try:

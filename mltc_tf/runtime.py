@@ -1,5 +1,6 @@
 """Starts TensorFlow without its noise. Take `tf`, `tf_text` and `keras` from here."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -8,7 +9,15 @@ from unittest.mock import patch
 
 from mltc_tf.errors import InputError
 
-__all__ = ["keras", "memory_advice", "precision_policy", "tf", "tf_keras", "tf_text"]
+__all__ = [
+    "collector_paused",
+    "keras",
+    "memory_advice",
+    "precision_policy",
+    "tf",
+    "tf_keras",
+    "tf_text",
+]
 
 _START_UP = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
@@ -30,7 +39,23 @@ def _native_stderr_silenced() -> Iterator[None]:
         os.close(original)
 
 
-with patch.dict(os.environ, {**_START_UP, **os.environ}), _native_stderr_silenced():
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A large import makes many objects and no garbage, and searching them takes seconds."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+with (
+    patch.dict(os.environ, {**_START_UP, **os.environ}),
+    _native_stderr_silenced(),
+    collector_paused(),
+):
     import keras
     import tensorflow as tf
     import tensorflow_text as tf_text

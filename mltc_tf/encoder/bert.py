@@ -16,11 +16,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from mltc_tf.encoder.checkpoint import CONFIG, WEIGHTS, find_checkpoint
+from mltc_tf.encoder.rewiring import flatten_dense_layers, seed_dropout
 from mltc_tf.errors import InputError
 from mltc_tf.files.checksum import checksum
 from mltc_tf.files.json_files import read_json, write_json
 from mltc_tf.options import ALL_LAYERS
-from mltc_tf.runtime import keras, precision_policy, tf
+from mltc_tf.runtime import collector_paused, keras, precision_policy, tf
 from mltc_tf.tokens.loading import load_tokenizer
 
 # isort: split
@@ -39,7 +40,7 @@ def _transformers_contained() -> Iterator[None]:
         logging.disable(disabled)
 
 
-with _transformers_contained():
+with _transformers_contained(), collector_paused():
     from transformers import BertConfig, TFBertModel
 
 
@@ -83,9 +84,8 @@ class BertEncoder(Keras3Layer):
         # These share storage with BERT's variables; without them Keras 3 would train none.
         self.tuned = [keras.Variable(w, autocast=False) for part in tuned for w in part.weights]
         self.seeds = keras.random.SeedGenerator()
-        for module in self.bert._flatten_layers():
-            if hasattr(module, "dropout"):
-                module.dropout = _seeded_dropout(module.dropout.rate * dropout, self.seeds)
+        seed_dropout(self.bert, self.seeds, dropout)
+        flatten_dense_layers(self.bert)
         self.built = True
 
     def call(self, inputs: Mapping[str, tf.Tensor], training: bool = False) -> tf.Tensor:
@@ -149,15 +149,6 @@ class BertEncoder(Keras3Layer):
     def get_config(self) -> dict[str, Any]:
         names = ("checkpoint", "max_length", "max_windows", "tuned_layers", "layers", "dropout")
         return super().get_config() | {name: getattr(self, name) for name in names}
-
-
-def _seeded_dropout(rate: float, seeds: keras.random.SeedGenerator) -> Callable[..., tf.Tensor]:
-    """Keras 2's dropout keeps its random state inside an op, where a resumed run cannot set it."""
-
-    def dropout(inputs: tf.Tensor, training: bool = False) -> tf.Tensor:
-        return keras.random.dropout(inputs, rate, seed=seeds) if training and rate else inputs
-
-    return dropout
 
 
 def _hub_name(weight: tf.Variable) -> str:

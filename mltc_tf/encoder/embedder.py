@@ -1,6 +1,7 @@
 """The frozen part of BERT, run once for each window of text as far as the cache has room."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, compress
 
 import numpy as np
@@ -20,7 +21,7 @@ TOKEN_SPEC = {
     "mask": tf.TensorSpec([None, None], tf.bool),
 }
 # Small batches keep BERT's activations in a CPU's cache; a GPU needs large ones to stay busy.
-ENCODER_TOKENS = 16_384 if tf.config.list_physical_devices("GPU") else 1_024
+ENCODER_TOKENS = 16_384 if tf.config.list_physical_devices("GPU") else 2_048
 _WINDOWS_AT_ONCE = 8192
 _BATCHES_PER_WRITE = 16
 _FILE_OVERHEAD = 1.1
@@ -34,13 +35,15 @@ class Embedder:
         self.budget = options.cache_gb * 1e9
         self.batch_tokens = min(ENCODER_TOKENS, options.micro_batch_tokens)
         self.embedded = 0  # windows that this run added to the cache
-        self._encode = tf.function(
-            lambda batch: tf.cast(
-                encoder.frozen_states(batch["token_ids"], batch["mask"]), tf.float16
-            ),
-            input_signature=[TOKEN_SPEC],
-            autograph=False,
-        )
+        self._encoder = encoder
+
+    @cached_property
+    def _encode(self) -> Callable[[dict[str, tf.Tensor]], tf.Tensor]:
+        def encode(batch: dict[str, tf.Tensor]) -> tf.Tensor:
+            states = self._encoder.frozen_states(batch["token_ids"], batch["mask"])
+            return tf.cast(states, tf.float16)
+
+        return tf.function(encode, autograph=False).get_concrete_function(TOKEN_SPEC)
 
     def embed(self, token_ids: Sequence[np.ndarray]) -> None:
         """Fills the cache, first texts first. Says beforehand if they will not fit."""
@@ -109,7 +112,7 @@ class Embedder:
 
         def encode(rows: np.ndarray) -> list[tuple[int, np.ndarray]]:
             batch = tf.nest.map_structure(tf.constant, pad([windows[row] for row in rows]))
-            states = self._encode.get_concrete_function()(batch).numpy()
+            states = self._encode(batch).numpy()
             return [(row, padded[: lengths[row]]) for row, padded in zip(rows, states, strict=True)]
 
         return overlapped(encode, inference_batches(lengths, self.batch_tokens))
