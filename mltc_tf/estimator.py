@@ -20,6 +20,7 @@ from mltc_tf.explain.page import Explanations
 from mltc_tf.files.disk_list import chunks
 from mltc_tf.label_forms import as_label_sets, as_texts, classes_of, in_form
 from mltc_tf.limits import ROWS_AT_ONCE, require_few_enough
+from mltc_tf.options import PRECISIONS
 from mltc_tf.progress import shown_progress
 from mltc_tf.saved.manifest import open_model_folder
 
@@ -131,8 +132,10 @@ class TextClassifier(BaseEstimator):
         save_model(self.model_, Path(path))
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """From a saved model, or from the folder of a run."""
+    def load(cls, path: str | Path, precision: str = "float32") -> Self:
+        """From a saved model, or from the folder of a run. The encoder computes in `precision`."""
+        if precision not in PRECISIONS:
+            raise InputError(f"precision is {precision!r}. Choose one of {', '.join(PRECISIONS)}.")
         folder = open_model_folder(Path(path))
         if folder.manifest.architecture != cls.architecture.name:
             raise InputError(
@@ -142,7 +145,7 @@ class TextClassifier(BaseEstimator):
 
         from mltc_tf.saved.folder import load_model
 
-        model = load_model(folder)
+        model = load_model(folder, precision)
         preset = dataclasses.asdict(cls.architecture.options("fast"))
         changed = {k: v for k, v in dataclasses.asdict(model.options).items() if v != preset[k]}
         return cls(**changed)._adopt(model)

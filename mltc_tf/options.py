@@ -7,6 +7,7 @@ from typing import Any
 
 from mltc_tf.errors import InputError
 
+PRECISIONS = ("float32", "mixed_float16", "mixed_bfloat16")
 ALL_LAYERS = -1
 
 
@@ -114,7 +115,7 @@ class TrainOptions(Options):
     precision: str = option(
         "auto",
         "Arithmetic; auto is mixed_float16 on a GPU and float32 on a CPU.",
-        choices=("auto", "float32", "mixed_float16", "mixed_bfloat16"),
+        choices=("auto", *PRECISIONS),
     )
     distribute: str = option(
         "auto",

@@ -8,7 +8,7 @@ from pathlib import Path
 from mltc_tf.cli import command, output_path, parse_options
 from mltc_tf.files.json_files import write_json_lines
 from mltc_tf.files.spreadsheet import write_csv
-from mltc_tf.options import option
+from mltc_tf.options import PRECISIONS, option
 from mltc_tf.progress import progress_bar
 from mltc_tf.reading.options import TextOptions
 from mltc_tf.reading.rows import read_texts
@@ -21,6 +21,12 @@ class PredictOptions(TextOptions):
     input: str = option("", "The texts to label.")
     output: str = option("", "Where to write the predictions: a .jsonl or a .csv file.")
     top_k: int = option(0, "If set, each text gets its k best labels, whatever they score.", low=0)
+    precision: str = option(
+        "float32",
+        "The encoder's arithmetic. Half precision is faster on hardware made for it, and moves "
+        "the scores a little.",
+        choices=PRECISIONS,
+    )
 
 
 @command
@@ -33,7 +39,7 @@ def main() -> None:
 
     from mltc_tf.saved.folder import load_model
 
-    model = load_model(folder)
+    model = load_model(folder, options.precision)
     if options.top_k:
         model = dataclasses.replace(
             model, rule=dataclasses.replace(model.rule, top_k=options.top_k)

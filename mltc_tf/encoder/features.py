@@ -27,7 +27,7 @@ class Features:
     texts: Sequence[str] = ()  # for the lexical channel
 
     @classmethod
-    def of(cls, token_ids: Sequence[np.ndarray], texts: Sequence[str] = ()) -> Self:
+    def of(cls, token_ids: Sequence[np.ndarray], texts: Sequence[str]) -> Self:
         lengths = np.fromiter(map(len, token_ids), int)
         return cls(token_ids, lengths, np.ones(len(lengths), bool), texts=texts)
 
@@ -81,7 +81,7 @@ class Featurizer:
         token_ids = on_disk(ids for name in texts for ids in self._tokenize(texts[name], name))
         owned = np.concatenate([self.devices.owns(np.arange(len(t))) for t in texts.values()])
         whole = replace(
-            Features.of(token_ids), owned=owned, embedder=self.embedder, devices=self.devices
+            Features.of(token_ids, ()), owned=owned, embedder=self.embedder, devices=self.devices
         )
         if self.embedder:
             self.embedder.embed(whole.take(np.flatnonzero(owned)).token_ids)

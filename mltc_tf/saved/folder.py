@@ -52,16 +52,18 @@ def save_model(model: TrainedModel, folder: Path) -> None:
             shutil.copymode(draft / MANIFEST, path)
 
 
-def load_model(opened: ModelFolder) -> TrainedModel:
-    """In float32, whatever it was trained in."""
+def load_model(opened: ModelFolder, precision: str = "float32") -> TrainedModel:
+    """The encoder computes in `precision` and the rest in float32, whatever they trained in."""
     folder, manifest = opened.path, opened.manifest
     architecture = find_architecture(manifest.architecture)
     try:
         options = architecture.options_type(**manifest.options)
         rule = DecisionRule(**manifest.decision)
+        with precision_policy(precision):
+            encoder = load_encoder(folder / ENCODER, options)
         with precision_policy("float32"):
             head = architecture.head_type()(options, len(manifest.labels), manifest.label_width)
-            network = Network(load_encoder(folder / ENCODER, options), head)
+            network = Network(encoder, head)
         stored = load_file(folder / HEAD)
         for weight in head.weights:
             weight.assign(stored[weight.path])

@@ -28,7 +28,7 @@ def label_vectors(
     if not isinstance(encoder, BertEncoder):  # word vectors replace BERT for texts only
         encoder = BertEncoder(options.encoder, max_length=options.max_length)
     names = [descriptions.get(name) or re.sub(r"[-_]", " ", name) for name in labels]
-    return _mean_states(encoder, Features.of(encoder.tokenizer.tokenize(names).token_ids))
+    return _mean_states(encoder, Features.of(encoder.tokenizer.tokenize(names).token_ids, names))
 
 
 def names_or_examples(
