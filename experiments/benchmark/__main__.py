@@ -18,12 +18,13 @@ from mltc_tf.options import Options, option
 from mltc_tf.progress import log, shown_progress
 
 _PARTS = list(dict.fromkeys(job.part for job in plan()))
+_CORPORA = list(dict.fromkeys(job.corpus for job in plan()))
 
 
 @dataclass(frozen=True, kw_only=True)
 class BenchmarkOptions(Options):
     parts: str = option("", f"Some of {','.join(_PARTS)}; default: all.")
-    dataset: str = option("", f"Some of {','.join(corpora.TITLES)}; default: all.")
+    dataset: str = option("", f"Some of {','.join(_CORPORA)}; default: all.")
     data_dir: str = option("", "Holds a folder per dataset.")
     results_dir: str = option("runs/benchmark", "Finished jobs in it are not run again.")
 
@@ -31,7 +32,7 @@ class BenchmarkOptions(Options):
 @command
 def main() -> None:
     options = parse_options("Trains, times and scores us and our peers.", BenchmarkOptions)
-    parts, names = _chosen(options.parts, _PARTS), _chosen(options.dataset, list(corpora.TITLES))
+    parts, names = _chosen(options.parts, _PARTS), _chosen(options.dataset, _CORPORA)
     data, results = data_folder(options.data_dir), Path(options.results_dir)
     wanted = (job for job in plan() if job.part in parts and job.corpus in names)
     jobs = [j for j in wanted if not j.path(results).exists() and _has_data(j.corpus, data)]

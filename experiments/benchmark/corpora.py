@@ -23,6 +23,7 @@ TITLES = {
     "unspaced": "SemEval, Spanish without spaces",
 }
 HEADLINE = ("reuters", "semeval", "goemotions")
+PAPER_SPLIT = "reuters_paper"  # Reuters again, split as in MAGNET's paper
 FEW_ROWS = 200
 _TEST_ROWS_WITH_FEW = 1500
 _RCV1_ROWS = 6000  # its long texts would otherwise take as long as all the other corpora
@@ -68,4 +69,5 @@ def _source(name: str, folder: Path) -> DataOptions:
     if name == "cooking":
         return DataOptions(train_file=f"{own}/cooking.stackexchange.txt")
     split = "standard" if name == "reuters" else "paper"
-    return DataOptions(dataset=name, split=split, data_dir=str(folder))
+    dataset = "reuters" if name == PAPER_SPLIT else name
+    return DataOptions(dataset=dataset, split=split, data_dir=str(folder))

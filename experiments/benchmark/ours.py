@@ -1,6 +1,7 @@
-"""Our models, through the Python API, and each of their two channels alone."""
+"""Our models, through the Python API, and variants of them that need no more training."""
 
 import dataclasses
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,11 +20,11 @@ def entries(
     name: str,
     architecture: str,
     head: str = "",
-    channels: bool = False,
+    variants: bool = False,
     interfaces: bool = False,
     **parameters: Any,
 ) -> Iterator[Entry]:
-    """`head` replaces the architecture's own."""
+    """`head` replaces the architecture's own. `variants` adds bfloat16, and each channel alone."""
     assert splits.validation and splits.test
     found = find_architecture(architecture)
 
@@ -35,17 +36,27 @@ def entries(
     classifier = Classifier(label_descriptions=splits.descriptions, **parameters)
     validation = list(splits.validation.texts), splits.validation.label_sets
     model = classifier.fit(list(splits.train.texts), splits.train.label_sets, validation).model_
-    seconds, details = time.perf_counter() - started, {"options": model.options.settings()}
+    seconds, timings = time.perf_counter() - started, {}
     if interfaces:
         from experiments.benchmark.interfaces import time_interfaces
 
-        details["interfaces"] = time_interfaces(classifier, list(splits.test.texts))
+        timings["interfaces"] = time_interfaces(classifier, list(splits.test.texts))
 
-    def predict(texts: Sequence[str]) -> np.ndarray:
-        return model.rule(classifier.predict_proba(texts))
+    def entry(title: str, loaded: TextClassifier, **more: Any) -> Entry:
+        def predict(texts: Sequence[str]) -> np.ndarray:
+            return model.rule(loaded.predict_proba(texts))
 
-    yield Entry(name=name, predict=predict, decides=True, training_seconds=seconds, details=details)
-    if channels and model.lexicon:
+        details = {"options": model.options.settings(), **more}
+        return Entry(
+            name=title, predict=predict, decides=True, training_seconds=seconds, details=details
+        )
+
+    yield entry(name, classifier, **timings)
+    if variants and model.lexicon:
+        with tempfile.TemporaryDirectory() as scratch:
+            classifier.save(folder := f"{scratch}/model")
+            half = Classifier.load(folder, precision="mixed_bfloat16")
+        yield entry(f"{name}-bfloat16", half)
         yield Entry(
             name=f"{name}-no-lexical",
             predict=lambda texts: model.network.logits(model.features(texts)),

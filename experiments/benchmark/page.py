@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
 
-from experiments.benchmark.corpora import FEW_ROWS, HEADLINE, TITLES
+from experiments.benchmark.corpora import FEW_ROWS, HEADLINE, PAPER_SPLIT, TITLES
 from experiments.benchmark.plan import MODELS
 from experiments.benchmark.plot import plot
 from experiments.benchmark.results import NAMES, Results, Runs, average
@@ -48,6 +48,7 @@ def files(folder: Path) -> dict[str, bytes]:
     results = Results(folder)
     sheets = [
         *(_against_peers(results, corpus) for corpus in HEADLINE),
+        _paper_split(results),
         _against_svm(results, 0, "Every corpus"),
         _against_svm(results, FEW_ROWS, f"Every corpus, {FEW_ROWS} rows"),
         _ablations(results),
@@ -92,6 +93,11 @@ def _against_peers(results: Results, corpus: str) -> Sheet:
         if (runs := results.of(corpus, name))
     ]
     return _sheet(TITLES[corpus], ["", *columns], rows, *[_NOT_RUN] * (not rows))
+
+
+def _paper_split(results: Results) -> Sheet:
+    rows = [[NAMES[name], _scores(results.of(PAPER_SPLIT, name))] for name in ("hgcn-best", "svm")]
+    return _sheet("Reuters, split as in MAGNET's paper", ["", "F1"], rows)
 
 
 def _against_svm(results: Results, rows: int, title: str) -> Sheet:

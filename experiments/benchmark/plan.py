@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from experiments.benchmark.corpora import FEW_ROWS, HEADLINE, TITLES
+from experiments.benchmark.corpora import FEW_ROWS, HEADLINE, PAPER_SPLIT, TITLES
 
 MODELS = ("hgcn", "magnet")
 _FINE_TUNING = {
@@ -31,7 +31,7 @@ class Job:
     @property
     def timed(self) -> bool:
         """The other jobs are only scored, so they may share their cores."""
-        return self.part in ("peers", "headline", "shallow", "best")
+        return self.part in ("peers", "headline", "best")
 
     @property
     def key(self) -> str:
@@ -55,8 +55,7 @@ def plan() -> list[Job]:
             Job("peers", corpus, "hf", "fine_tuned", _FINE_TUNING[corpus]),
         ]
         timed = corpus == "reuters"
-        jobs += [_ours("headline", corpus, m, channels=True, interfaces=timed) for m in MODELS]
-        jobs.append(_ours("shallow", corpus, "hgcn", "shallow", encoder_layers=1))
+        jobs += [_ours("headline", corpus, m, variants=True, interfaces=timed) for m in MODELS]
     for part, rows in (("few", FEW_ROWS), ("breadth", 0)):
         for corpus in (name for name in TITLES if rows or name not in HEADLINE):
             jobs.append(Job(part, corpus, "svm", "svm", rows=rows))
@@ -66,4 +65,9 @@ def plan() -> list[Job]:
             head = f"experiments.benchmark.no_graph:{_NO_GRAPH[model]}"
             jobs.append(_ours("ablations", corpus, model, "no-graph", head=head))
     jobs += [_ours("seeds", c, m, seed=seed) for seed in (1, 2) for c in HEADLINE for m in MODELS]
-    return jobs + [_ours("best", c, "hgcn", "best", preset="best") for c in ("semeval", "reuters")]
+    jobs += [_ours("best", c, "hgcn", "best", preset="best") for c in ("semeval", "reuters")]
+    return [
+        *jobs,
+        Job("paper-split", PAPER_SPLIT, "svm", "svm"),
+        _ours("paper-split", PAPER_SPLIT, "hgcn", "best", preset="best"),
+    ]

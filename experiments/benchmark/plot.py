@@ -11,7 +11,7 @@ from mltc_tf.figures import drawing_style
 
 _AXES = {"training_seconds": "seconds to train", "texts_per_second": "texts predicted a second"}
 _OURS, _THEIRS = "tab:blue", "dimgray"
-_MARKERS = "osv*^PDX"
+_MARKERS = "ohsd*^PDX"
 
 
 def plot(results: Results) -> bytes:

@@ -10,8 +10,9 @@ from mltc_tf.files.json_files import read_json
 
 NAMES = {
     "hgcn": "HGCN `fast`",
+    "hgcn-bfloat16": "HGCN `fast`, predicting in bfloat16",
     "magnet": "MAGNET `fast`",
-    "hgcn-shallow": "HGCN `fast`, `--encoder_layers=1`",
+    "magnet-bfloat16": "MAGNET `fast`, predicting in bfloat16",
     "hgcn-best": "HGCN `best`",
     "svm": "TF-IDF and SVM",
     "fasttext": "fastText",
