@@ -31,7 +31,7 @@ class Job:
     @property
     def timed(self) -> bool:
         """The other jobs are only scored, so they may share their cores."""
-        return self.part in ("peers", "headline", "best")
+        return self.part in ("peers", "headline", "shallow", "best")
 
     @property
     def key(self) -> str:
@@ -56,6 +56,7 @@ def plan() -> list[Job]:
         ]
         timed = corpus == "reuters"
         jobs += [_ours("headline", corpus, m, variants=True, interfaces=timed) for m in MODELS]
+        jobs.append(_ours("shallow", corpus, "hgcn", "shallow", encoder_layers=1))
     for part, rows in (("few", FEW_ROWS), ("breadth", 0)):
         for corpus in (name for name in TITLES if rows or name not in HEADLINE):
             jobs.append(Job(part, corpus, "svm", "svm", rows=rows))

@@ -11,7 +11,7 @@ from mltc_tf.figures import drawing_style
 
 _AXES = {"training_seconds": "seconds to train", "texts_per_second": "texts predicted a second"}
 _OURS, _THEIRS = "tab:blue", "dimgray"
-_MARKERS = "ohsd*^PDX"
+_MARKERS = "ohsdv*^PDX"
 
 
 def plot(results: Results) -> bytes:
@@ -33,6 +33,6 @@ def plot(results: Results) -> bytes:
                         legend[title.replace("`", "")] = axes.scatter(
                             *point, 50, colour, marker=marker
                         )
-        figure.legend(legend.values(), legend, loc="outside lower center", ncols=4)
+        figure.legend(legend.values(), legend, loc="outside lower center", ncols=3)
         figure.savefig(png, format="png", dpi=100)
     return png.getvalue()

@@ -13,6 +13,7 @@ NAMES = {
     "hgcn-bfloat16": "HGCN `fast`, predicting in bfloat16",
     "magnet": "MAGNET `fast`",
     "magnet-bfloat16": "MAGNET `fast`, predicting in bfloat16",
+    "hgcn-shallow": "HGCN `fast`, `--encoder_layers=1`",
     "hgcn-best": "HGCN `best`",
     "svm": "TF-IDF and SVM",
     "fasttext": "fastText",
