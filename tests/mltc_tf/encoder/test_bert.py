@@ -6,7 +6,7 @@ import pytest
 
 from mltc_tf import BertEncoder, InputError
 from mltc_tf.encoder.checkpoint import find_checkpoint
-from mltc_tf.runtime import keras
+from mltc_tf.runtime import keras, tf
 from tests.helpers import TINY
 
 # From PyTorch's BertModel: the first three features at each of the text's five positions.
@@ -19,8 +19,10 @@ PINNED = [
 ]
 
 
-def test_hidden_states_equal_pytorchs(encoder):
-    states = encoder(encoder.tokenizer(["wheat exports rose", "a longer text that adds padding"]))
+@pytest.mark.parametrize("run", [lambda f: f, tf.function], ids=["eager", "fused"])
+def test_hidden_states_equal_pytorchs(encoder, run):
+    tokens = encoder.tokenizer(["wheat exports rose", "a longer text that adds padding"])
+    states = run(encoder.call)(tokens)
     np.testing.assert_allclose(states[0, :5, :3], PINNED, atol=1e-4)
 
 

@@ -5,8 +5,11 @@ import json
 import numpy as np
 import pytest
 
+from hgcn_tf import HGCNClassifier
 from hgcn_tf.presets import HGCN
+from magnet_tf import MagnetClassifier
 from magnet_tf.presets import MAGNET
+from mltc_tf import InputError
 from mltc_tf.corpus.corpus import Corpus, Row, Splits
 from mltc_tf.runtime import keras, tf
 from mltc_tf.saved.folder import save_model
@@ -42,6 +45,34 @@ def test_half_precision_reaches_bert_and_learns(architecture, preset, half, samp
     assert history["loss"][-1] < history["loss"][0]
     assert 0 < history["gradient_norm"][-1] < 1000
     assert keras.mixed_precision.global_policy().name == "float32"
+
+
+@pytest.mark.parametrize("half", ["mixed_float16", "mixed_bfloat16"])
+def test_a_model_loaded_in_half_precision_answers_nearly_alike(either_run, half, sample, tmp_path):
+    folder, outcome = either_run
+    kind = {"magnet": MagnetClassifier, "hgcn": HGCNClassifier}[outcome.model.architecture]
+    full, halved, texts = kind.load(folder), kind.load(folder, half), ["", *sample.test.texts[:8]]
+    exact = full.predict_proba(texts)
+    assert 1e-5 < np.abs(halved.predict_proba(texts) - exact).max() < 0.03
+    [found], [expected] = (model.explain(texts[1:2]) for model in (halved, full))
+    np.testing.assert_allclose(found.weights, expected.weights, atol=0.1)
+    halved.save(tmp_path / "again")
+    np.testing.assert_allclose(kind.load(tmp_path / "again").predict_proba(texts), exact, atol=1e-6)
+
+
+def test_the_predict_command_takes_a_precision(magnet_run, tmp_path):
+    write_lines(tmp_path / "in.jsonl", [{"text": "a refund"}])
+    flags = [f"--model={magnet_run[0]}", "--input=in.jsonl", "--output=out.jsonl"]
+    done = python("-m", "mltc_tf.predict", *flags, "--precision=mixed_bfloat16", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    [row] = read_lines(tmp_path / "out.jsonl")
+    [exact] = MagnetClassifier.load(magnet_run[0]).predict_proba(["a refund"])
+    assert 1e-5 < np.abs(list(row["scores"].values()) - exact).max() < 0.03
+
+
+def test_an_unknown_precision_is_refused_with_the_known_ones(magnet_run):
+    with pytest.raises(InputError, match=r"'int8'.*mixed_bfloat16"):
+        MagnetClassifier.load(magnet_run[0], "int8")
 
 
 def test_the_lstm_and_its_masks_suit_cudnn(magnet_run):
