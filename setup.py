@@ -8,7 +8,7 @@ CARD_PACKAGES = [f"{CARDS}.{card.parent.name}" for card in Path("datasets").glob
 
 setup(
     name="mltc-tf",
-    version="0.3.0",
+    version="0.4.0",
     description="Multi-label text classification with label graphs, on TensorFlow and Keras",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
