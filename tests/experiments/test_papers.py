@@ -39,7 +39,7 @@ def test_table4_at_smoke_scale_is_stopped_and_finishes_without_repeating_a_run(t
     assert 4 <= len(before) < 10
     run_command(reproduce.main, *flags)
     assert before.items() <= stored(tmp_path).items()
-    assert len(list(tmp_path.glob("smoke/*/*/*/tensorboard"))) == 9 + has_rcv1
+    assert len(list(tmp_path.glob("smoke/*/*/*-0/tensorboard"))) == 9 + has_rcv1
 
     table = sheet(tmp_path, "magnet-table4")
     assert table["header"] == ["method", "paper", "ours", "spread"]

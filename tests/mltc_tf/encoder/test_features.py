@@ -55,6 +55,7 @@ def test_embedding_picks_up_after_an_interruption(encoder, sample, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(StateCache, "write", write_once)
+        patch.setattr("mltc_tf.encoder.embedder._BATCHES_PER_WRITE", 2)
         embedded(encoder, texts)
     token_ids = encoder.tokenizer.tokenize(texts).token_ids
     windows = {ids[at : at + 16].tobytes() for ids in token_ids for at in range(0, len(ids), 16)}
