@@ -40,7 +40,7 @@ class Lexicon:
             return self._products(vectors, tf.size(texts)) + self.arrays["bias"]
 
     def logits(self, texts: Sequence[str]) -> np.ndarray:
-        parts = overlapped(self._traced_logits, text_batches(texts))
+        parts = overlapped(self._traced_logits, text_batches(texts, self.label_count))
         return np.concatenate([np.zeros((0, self.label_count), np.float32), *parts])
 
     def word_evidence(self, text: str) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from mltc_tf.runtime import tf
 from mltc_tf.tokens.tokenizer import TEXT_SPEC, as_tensor
 
 _CHARACTERS_AT_ONCE = 30_000
+_CHARACTERS_TIMES_LABELS = 6_000_000
 _TEXT_OVERHEAD = 30
 
 
@@ -46,7 +47,9 @@ def traced(function: Callable[[tf.Tensor], Any]) -> Callable[[tf.Tensor], Any]:
     return tf.function(function, autograph=False).get_concrete_function(TEXT_SPEC)
 
 
-def text_batches(texts: Iterable[str]) -> Iterator[tf.Tensor]:
+def text_batches(texts: Iterable[str], labels: int = 1) -> Iterator[tf.Tensor]:
+    """A term may have a weight for each of the `labels`, so many of them make a batch smaller."""
+    characters = min(_CHARACTERS_AT_ONCE, _CHARACTERS_TIMES_LABELS // labels)
     cut = (text[:REACH] for text in texts)
-    parts = chunks(cut, _CHARACTERS_AT_ONCE, lambda text: len(text) + _TEXT_OVERHEAD)
+    parts = chunks(cut, characters, lambda text: len(text) + _TEXT_OVERHEAD)
     return map(as_tensor, parts)

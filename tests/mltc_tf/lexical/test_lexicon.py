@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from mltc_tf.lexical import fitting
 from mltc_tf.lexical.fitting import fit_lexicon
 from mltc_tf.lexical.terms import KINDS, REACH, WORD, find_terms, split_words
+from mltc_tf.lexical.vocabulary import text_batches
 from mltc_tf.runtime import tf
 
 
@@ -86,3 +87,10 @@ def test_a_corpus_past_the_bounds_is_sampled_and_still_learned(monkeypatch):
     model = fitted(texts, np.repeat(np.eye(10), 400, axis=0))
     assert np.count_nonzero(model.arrays["keys"].numpy() % KINDS == WORD) < 2000
     np.testing.assert_array_equal(model.logits([f"{cue} number" for cue in cues]) > 0, np.eye(10))
+
+
+def test_many_labels_make_smaller_batches_of_the_same_texts():
+    texts = ["a" * 70] * 100 + ["b" * 5000]
+    assert [len(batch) for batch in text_batches(texts, labels=100)] == [101]
+    sizes = [len(batch) for batch in text_batches(texts, labels=5000)]
+    assert sum(sizes) == 101 and max(sizes) <= 13
