@@ -40,6 +40,8 @@ def test_table4_at_smoke_scale_is_stopped_and_finishes_without_repeating_a_run(t
     run_command(reproduce.main, *flags)
     assert before.items() <= stored(tmp_path).items()
     assert len(list(tmp_path.glob("smoke/*/*/*-0/tensorboard"))) == 9 + has_rcv1
+    # On the sample, the claims share MAGNET and its control, which gives each two more seeds.
+    assert len(list(tmp_path.glob("smoke/*/*/*/tensorboard"))) == (10 if has_rcv1 else 13)
 
     table = sheet(tmp_path, "magnet-table4")
     assert table["header"] == ["method", "paper", "ours", "spread"]
